@@ -1,0 +1,53 @@
+"""From a fastai image classifier to plain PyTorch, with every swap proved."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Weights come from the Hugging Face Hub. Its client reads these when it is first imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
+
+# A name's module is imported on first use, so that `rawtorch --help` never waits for torch.
+_NAMES = {
+    "errors": ["InputError"],
+    "recipe": ["Recipe"],
+    "data.dataset": [
+        "label_from_name",
+        "make_vocab",
+        "split_items",
+        "train_transforms",
+        "valid_transforms",
+        "ImageDataset",
+    ],
+    "data.images": ["open_image"],
+    "data.loaders": ["make_loaders"],
+    "data.preprocessing": ["Preprocessing"],
+    "data.seeds": ["set_seed"],
+    "models.transfer": ["create_model", "freeze", "unfreeze"],
+    "training.optimizer": ["param_groups", "adamw"],
+    "training.loop": ["make_step", "train_one_epoch", "validate", "epochs", "fit"],
+    "training.schedule": ["one_cycle", "find_lr", "fine_tune"],
+    "inference.prediction": ["predict_image"],
+    "inference.classifier": ["Classifier", "load", "predict"],
+    "workflows.checking": ["check"],
+    "workflows.evaluation": ["evaluate"],
+    "workflows.training": ["train"],
+    "inference.portable": ["export"],
+    "interop.conversion": ["convert"],
+    "interop.rungs": ["ladder"],
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

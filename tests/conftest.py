@@ -1,0 +1,70 @@
+import os
+import shutil
+
+import pytest
+import torch
+
+import rawtorch
+from rawtorch.cli import main
+from rawtorch.data.known import known_folder
+
+TINY = {"model": "mobilenetv3_small_100.lamb_in1k", "size": 32}
+TINY_OPTIONS = ["--model", TINY["model"], "--size", "32"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test sees the user's caches or data, and each process keeps to one core."""
+    torch.set_num_threads(1)
+    os.environ.pop("RAWTORCH_DATA", None)
+    os.environ["RAWTORCH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["FASTAI_HOME"] = str(tmp_path_factory.mktemp("fastai"))
+    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["MPLBACKEND"] = "agg"
+
+
+@pytest.fixture(scope="session")
+def sample(isolated):
+    return known_folder("sample")
+
+
+@pytest.fixture(scope="session")
+def place(sample):
+    """Copy the sample picture `name` to a path, making its folders."""
+
+    def copy(name, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(sample / f"{name}.jpg", path)
+        return path
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def shapes(place, tmp_path_factory):
+    """Three class folders of twelve pictures each. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("shapes")
+    for shape in ("Cross", "disc", "triangle"):
+        for number in range(1, 13):
+            place(f"{shape}_{number}", folder / shape.lower() / f"{number}.jpg")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_folder(shapes, tmp_path_factory):
+    """A model trained on `shapes`. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("models") / "shapes"
+    rawtorch.train(shapes, folder, **TINY)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, and return (status, stdout, stderr)."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
