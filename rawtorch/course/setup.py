@@ -7,17 +7,27 @@ __all__ = ['T', 'under_test', 'Lesson', 'start_lesson']
 
 # %% ../../nbs/api/course/setup.ipynb #58b7df87
 import os
+import tempfile
 import warnings
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import torch
+from torch.utils.data import DataLoader
 
 from ..console import say
-from ..data.dataset import label_from_name, split_items
+from rawtorch.data.dataset import (
+    ImageDataset,
+    label_from_name,
+    make_vocab,
+    split_items,
+    train_transforms,
+    valid_transforms,
+)
 from ..data.known import DownloadError, data_folder
+from ..data.loaders import make_loaders
 from ..data.seeds import set_seed
 from ..storage import StrPath
 
@@ -40,6 +50,15 @@ class Lesson:
     folder: Path
     full: bool
     tiny: bool
+    temporary: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory, repr=False)
+
+    def __repr__(self) -> str:
+        return f"This lesson uses {'all' if self.full else 'part'} of {Path(self.data).name}."
+
+    @property
+    def scratch(self) -> Path:
+        """A folder for the lesson's files, deleted when the kernel stops."""
+        return Path(self.temporary.name)
 
     def pick(self, usual: T, full: T, tiny: T) -> T:
         """One of three values: for a reader, for a reader who set `FULL`, and for the tests."""
@@ -64,6 +83,16 @@ class Lesson:
         classes = sorted(by_class)[:: max(1, len(by_class) // n_classes)][:n_classes]
         return sorted(path for name in classes for path in by_class[name][:n_each])
 
+    def loaders(self) -> tuple[DataLoader[Any], DataLoader[Any], list[str]]:
+        """The training loader, the validation loader and the vocabulary that lessons 01 and 02 build."""
+        vocab = make_vocab(map(label_from_name, self.paths))
+        transforms = train_transforms(self.size), valid_transforms(self.size)
+        train_set, valid_set = (
+            ImageDataset(paths, [label_from_name(path) for path in paths], vocab, transform)
+            for paths, transform in zip(split_items(self.paths), transforms, strict=True)
+        )
+        return *make_loaders(train_set, valid_set, self.batch_size), vocab
+
     def proof_job(self) -> "Job":
         """A job of a few steps on these photos, for `prove`."""
         from rawtorch.interop.proofs import Job  # here, so that a lesson with no fastai left never imports it
@@ -71,7 +100,8 @@ class Lesson:
         paths = self.paths
         train, valid = split_items(paths)
         labels = {path: label_from_name(path) for path in paths}
-        n_train, size, batch_size = (8, 32, 4) if self.tiny else (40, 64, 8)
+        n_train, batch_size = (8, 4) if self.tiny else (40, 8)
+        size = 64  # any smaller, and a ResNet's feature map has one place, where all kinds of pooling agree
         return Job(train[:n_train], valid[: 2 * batch_size], labels, size, batch_size)
 
 # %% ../../nbs/api/course/setup.ipynb #ea8f2c9a

@@ -1,0 +1,14 @@
+"""Pictures of batches, training runs and predictions, for any PyTorch classifier."""
+
+from .charts import plot_confusion, plot_curves, plot_rates
+from .pictures import picture_grid, plot_batch, plot_predictions, plot_top_losses
+
+__all__ = [
+    "picture_grid",
+    "plot_batch",
+    "plot_confusion",
+    "plot_curves",
+    "plot_predictions",
+    "plot_rates",
+    "plot_top_losses",
+]
