@@ -6,9 +6,11 @@ from typing import Any
 
 __version__ = "0.1.0"
 
-# Weights come from the Hugging Face Hub. Its client reads these when it is first imported.
+# The libraries that rawtorch starts read these when they are first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")
 
 # A name's module is imported on first use, so that `rawtorch --help` never waits for torch.
 _NAMES = {
@@ -32,9 +34,12 @@ _NAMES = {
     "training.schedule": ["one_cycle", "find_lr", "fine_tune"],
     "inference.prediction": ["predict_image"],
     "inference.classifier": ["Classifier", "load", "predict"],
+    "inference.submissions": ["submission"],
     "workflows.checking": ["check"],
     "workflows.evaluation": ["evaluate"],
     "workflows.training": ["train"],
+    "workflows.folds": ["cv"],
+    "workflows.searching": ["search"],
     "inference.portable": ["export"],
     "interop.conversion": ["convert"],
     "interop.rungs": ["ladder"],

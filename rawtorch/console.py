@@ -12,17 +12,22 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from .processes import is_main
+
 T = TypeVar("T")
 
 # %% ../nbs/api/console.ipynb #d28cf25c
 def say(message: str) -> None:
     """Print a line on stderr without breaking a progress bar."""
-    tqdm.write(message, file=sys.stderr)
+    if is_main():
+        tqdm.write(message, file=sys.stderr)
 
 
 def progress(things: Iterable[T], label: str, total: int | None = None, unit: str = "photo") -> Iterator[T]:
     """Iterate under a progress bar, which shows once the work has taken half a second."""
-    yield from tqdm(things, desc=label, total=total, unit=unit, leave=False, delay=0.5, mininterval=0.5)
+    if is_main():
+        things = tqdm(things, desc=label, total=total, unit=unit, leave=False, delay=0.5, mininterval=0.5)
+    yield from things
 
 # %% ../nbs/api/console.ipynb #581fdf12
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -38,6 +38,7 @@ class Recipe:
     model: str = option("vit_small_patch14_dinov2.lvd142m", "any timm model name, or a model folder to train on from")
     pretrained: bool = option(True, "start from the model's published weights")
     head: str = option("linear", "the layers put on the pretrained body", among=("linear", "fastai"))
+    head_penalty: float | None = option(None, "restraint on a linear head (default: found)", within=(1e-6, 1e6))
     size: int | None = option(None, "side of the model's input in pixels (default: to suit it)", within=(8, 2048))
     epochs: int = option(0, "epochs with the body unfrozen; 0 trains the head alone", within=(0, math.inf))
     frozen_epochs: int = option(1, "epochs for a fastai head, before those", within=(0, math.inf))
@@ -49,6 +50,9 @@ class Recipe:
     weight_decay: float = option(0.01, "for all but biases and normalisation layers", within=(0, 10))
     schedule: str = option("one_cycle", "how the rate moves", among=("one_cycle", "cosine", "constant"))
     augment: str = option("standard", "random changes to photos", among=("none", "crop", "standard", "strong"))
+    mix: str = option("none", "blend training photos and labels in pairs", among=("none", "mixup", "cutmix", "both"))
+    batch_augment: bool | None = option(None, "crop whole batches on the device (default: on CUDA)")
+    precision: str = option("auto", "auto is bf16 on a GPU that has it", among=("auto", "fp32", "bf16"))
     valid_share: float = option(0.2, "share of photos to validate on, if none are set aside", within=(0.001, 0.9))
     seed: int = option(0, "decides the split, the order and every other random choice", within=(0, 2**32 - 1))
 
@@ -56,6 +60,20 @@ class Recipe:
         check_options(self)
         if self.epochs == 0 and self.head == "fastai" and self.frozen_epochs == 0:
             raise InputError("With no epochs and no frozen epochs nothing would be trained; raise one of them.")
+        if self.batch_augment and self.augment == "strong":
+            raise InputError("Strong augmentation works on one photo at a time; leave out --batch-augment.")
+        if self.epochs == 0 and not self.pretrained:
+            raise InputError("A body with random weights has to be trained; give --epochs, or drop --no-pretrained.")
+
+    @property
+    def fits_head(self) -> bool:
+        """Whether the head is fitted on the frozen body's features, which needs no epochs."""
+        return self.pretrained and self.head == "linear"
+
+    @property
+    def head_only(self) -> bool:
+        """Whether that is all the training, so that the body keeps its published weights."""
+        return self.fits_head and self.epochs == 0
 
 # %% ../nbs/api/recipe.ipynb #73f3ec89
 PRESETS: dict[str, dict[str, Any]] = {

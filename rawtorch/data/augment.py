@@ -14,13 +14,13 @@ from .preprocessing import Preprocessing
 
 # %% ../../nbs/api/data/augment.ipynb #399b6c1f
 def augmented_transforms(augment: str, preprocessing: Preprocessing) -> nn.Sequential:
-    """Training transforms that end in the shape and statistics of `preprocessing`."""
+    """Training transforms that end in the shape and statistics of `preprocessing`. "none" resizes nothing."""
     height, width = preprocessing.shape
     to_input = [ToTensor(), Normalize(preprocessing.mean, preprocessing.std)]
     mirror = RandomHorizontalFlip()
     zoom, close_zoom = (RandomResizedCrop((height, width), scale=(least, 1)) for least in (0.5, 0.35))
     steps = {
-        "none": list(preprocessing.transforms()),
+        "none": to_input,
         "crop": [CropResize((width, height), random=True), *to_input],
         "standard": [zoom, mirror, *to_input],
         "strong": [close_zoom, mirror, TrivialAugmentWide(), *to_input, RandomErasing(0.25)],

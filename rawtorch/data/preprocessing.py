@@ -74,6 +74,10 @@ class Preprocessing:
         """Decode a photo."""
         return open_image(path, self.decode_at_least)
 
+    def resize(self, picture: Image.Image) -> Image.Image:
+        """A decoded photo in the shape of the model's input."""
+        return self.transforms()[:-2](picture)
+
     def transforms(self) -> nn.Sequential:
         """From a decoded photo to model input."""
         return nn.Sequential(*(step.transform() for step in self.steps), ToTensor(), Normalize(self.mean, self.std))

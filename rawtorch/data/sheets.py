@@ -9,7 +9,7 @@ __all__ = ['MAX_SHEET_MEGABYTES', 'read_rows', 'as_text', 'csv_text']
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import clevercsv
@@ -23,7 +23,7 @@ from ..storage import StrPath
 MAX_SHEET_MEGABYTES = 200
 
 
-def read_rows(sheet: StrPath) -> list[list[str]]:
+def read_rows(sheet: StrPath, tidy: Callable[[str], str] = clean_text) -> list[list[str]]:
     """The rows of a CSV file that are not empty, padded to one length."""
     path = Path(sheet).expanduser()
     if not path.is_file():
@@ -41,7 +41,7 @@ def read_rows(sheet: StrPath) -> list[list[str]]:
         )
     except csv.Error as error:
         raise InputError(f"Cannot read {sheet} as CSV ({error}); look for a stray quotation mark.") from error
-    rows = [row for row in ([clean_text(cell) for cell in row] for row in parsed) if any(row)]
+    rows = [[tidy(cell) for cell in row] for row in parsed if any(map(clean_text, row))]
     if not rows:
         raise InputError(f"{sheet} is empty; give a CSV file with a row for each photo.")
     width = max(map(len, rows))

@@ -6,7 +6,6 @@
 __all__ = ['DECODING_THREADS', 'Photo', 'fingerprints', 'inspect_photo', 'with_families', 'Survey', 'survey']
 
 # %% ../../nbs/api/data/survey.ipynb #b376f225
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +21,7 @@ from .items import Item
 from .layouts import find_items
 from ..errors import InputError
 from ..recipe import Reading
-from ..storage import StrPath
+from ..storage import StrPath, file_digest
 
 # %% ../../nbs/api/data/survey.ipynb #3cc5fdbc
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +33,11 @@ class Photo(Item):
     fingerprint: np.ndarray = field(compare=False, repr=False)
     original: int = 0  # shared with its copies
     family: int = 0  # shared with its copies and its group: a family is never split
+
+    def check_unchanged(self) -> None:
+        """Call after reading the file again, before anything is cached under `digest`."""
+        if file_digest(self.path) != self.digest:
+            raise InputError(f"{self.path} changed during the run; let it settle, and run the command again.")
 
 
 def fingerprints(photos: Sequence[Photo]) -> np.ndarray:
@@ -50,8 +54,7 @@ def inspect_photo(item: Item) -> Photo | UnreadablePhoto:
         image = open_image(item.path, at_least=128)
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory
-    with item.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = file_digest(item.path)
     return Photo(**vars(item), size=stored_size(item.path), digest=digest, fingerprint=fingerprint(image))
 
 

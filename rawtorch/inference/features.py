@@ -11,17 +11,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-import rawtorch
 from ..console import progress
-from ..data.cache import cached_tensor, trim_cache
+from ..data.cache import cached_array, trim_cache
 from ..data.preprocessing import Preprocessing
 from ..data.survey import Photo
 from .batches import input_batches
 from .prediction import evaluating
 from ..models.devices import device_of
+from ..processes import from_everyone, my_share
 
 # %% ../../nbs/api/inference/features.ipynb #2a987a41
 def weights_digest(model: nn.Module) -> str:
@@ -47,20 +48,26 @@ def in_runs(photos: Sequence[Photo]) -> Iterator[list[Photo]]:
 def body_features(body: nn.Module, photos: Sequence[Photo], preprocessing: Preprocessing) -> dict[str, Tensor]:
     """The body's output for each photo, by the photo's digest."""
     device = device_of(body)
-    libraries = [rawtorch.__version__, *map(version, ("torch", "timm", "pillow"))]
+    libraries = [version("torch"), version("timm")]
     setting = f"{weights_digest(body)} {preprocessing} {device.type} {libraries}"
 
-    def compute(run: list[Photo]) -> Tensor:
+    def compute(run: list[Photo]) -> np.ndarray:
         with evaluating(body):
             batches = input_batches([photo.path for photo in run], preprocessing, device)
-            return torch.cat([body(batch) for batch in batches]).cpu()
+            features = torch.cat([body(batch) for batch in batches])  # (photos, features)
+        for photo in run:
+            photo.check_unchanged()
+        return features.cpu().numpy()
 
     distinct = sorted({photo.digest: photo for photo in photos}.values(), key=lambda photo: photo.digest)
+    runs = my_share(list(in_runs(distinct)))
     rows = (
-        row
-        for run in in_runs(distinct)
-        for row in cached_tensor(f"{setting} {[photo.digest for photo in run]}", partial(compute, run))
+        (photo.digest, row)
+        for run in runs
+        for photo, row in zip(
+            run, cached_array(f"{setting} {[p.digest for p in run]}", partial(compute, run)), strict=True
+        )
     )
-    features = {p.digest: row for p, row in zip(distinct, progress(rows, "features", len(distinct)), strict=True)}
+    found = from_everyone([(digest, row.copy()) for digest, row in progress(rows, "features", sum(map(len, runs)))])
     trim_cache()
-    return features
+    return {digest: torch.from_numpy(row) for digest, row in found}

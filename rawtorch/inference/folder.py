@@ -22,7 +22,7 @@ from torch import Tensor
 import rawtorch
 from ..data.copies import FINGERPRINT_LENGTH
 from ..errors import InputError
-from ..storage import check_writable, scratch_beside, write_file
+from ..storage import check_writable, file_digest, scratch_beside, write_file
 
 # %% ../../nbs/api/inference/folder.ipynb #d296402d
 FORMAT_VERSION = 1
@@ -96,9 +96,8 @@ def read_weights(folder: Path, config: dict[str, Any]) -> tuple[dict[str, Tensor
     """A model folder's weights, and the fingerprints of the photos that it has seen."""
     if not (folder / WEIGHTS).is_file():
         raise damaged_model(folder, f"{WEIGHTS} is missing")
-    with (folder / WEIGHTS).open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != config.get("weights_sha256"):
-            raise damaged_model(folder, f"{WEIGHTS} is not the file that {CONFIG} describes")
+    if file_digest(folder / WEIGHTS) != config.get("weights_sha256"):
+        raise damaged_model(folder, f"{WEIGHTS} is not the file that {CONFIG} describes")
     with safe_open(folder / WEIGHTS, "pt") as stored:
         encoded = json.loads(stored.metadata()["rawtorch_seen"])
     seen = {side: np.frombuffer(base64.b64decode(text), "<f2") for side, text in encoded.items()}

@@ -10,10 +10,13 @@ import torch
 from torch import nn
 
 from ..errors import InputError
+from ..processes import accelerator, n_processes
 
 # %% ../../nbs/api/models/devices.ipynb #9a899413
 def pick_device(name: str | torch.device | None = None) -> torch.device:
     """The named device or, with no name, CUDA or an Apple GPU if there is one, and otherwise the CPU."""
+    if n_processes() > 1:  # Accelerate gives each process its own
+        return accelerator(cpu=str(name) == "cpu").device
     if name is None:
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         return torch.device(name)

@@ -17,6 +17,7 @@ from typing import Any
 import torch
 
 from ..errors import InputError
+from ..processes import is_main
 from ..storage import write_file
 
 # %% ../../nbs/api/training/checkpoints.ipynb #d7f9d105
@@ -33,7 +34,7 @@ def check_signature(before: dict[str, Any], now: dict[str, Any], where: Path) ->
     if changes:
         raise InputError(
             f"Cannot resume the run in {where}: {', '.join(changes)}; "
-            "undo that, or start again with --overwrite in place of --resume."
+            "undo that, or start again with --overwrite and no --resume."
         )
 
 # %% ../../nbs/api/training/checkpoints.ipynb #9cf591df
@@ -58,6 +59,8 @@ class Checkpoint:
         return any(self.folder.glob("*.rawtorch.pt"))
 
     def save(self, state: dict[str, Any]) -> None:
+        if not is_main():
+            return
         content = io.BytesIO()
         torch.save({"version": CHECKPOINT_VERSION, "signature": self.signature, "state": state}, content)
         write_file(self.path, content.getvalue())
@@ -77,6 +80,8 @@ class Checkpoint:
 
     def clear(self) -> None:
         """Delete the states of all this job's runs, and nothing that anyone else put beside them."""
+        if not is_main():
+            return
         for path in self.folder.glob("*.rawtorch.pt"):
             path.unlink()
         for scratch in self.folder.glob(".rawtorch-*"):  # left by a kill in the middle of a save

@@ -39,15 +39,17 @@ def choose_freedom(features: np.ndarray, targets: np.ndarray, holdouts: Sequence
     return float(best)
 
 
-def fit_linear(head: nn.Linear, features: Tensor, targets: Tensor, holdouts: Sequence[Holdout]) -> None:
-    """Set the head's weights from (photos, features) and their class numbers."""
+def fit_linear(
+    head: nn.Linear, features: Tensor, targets: Tensor, holdouts: Sequence[Holdout], penalty: float | None = None
+) -> None:
+    """Set the head's weights from (photos, features) and their class numbers. With no `penalty`, find one."""
     centre = features.mean(dim=0)
     scale = (features - centre).std().clamp(min=1e-12)  # one scale for all, so that C means the same for every body
     inputs = ((features - centre) / scale).numpy()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping short only holds the weights down a little more
         warnings.filterwarnings("ignore", "The number of unique classes")  # few photos in each class is no mistake
-        freedom = choose_freedom(inputs, targets.numpy(), holdouts)
+        freedom = 1 / penalty if penalty else choose_freedom(inputs, targets.numpy(), holdouts)
         solver = LogisticRegression(C=freedom, max_iter=300).fit(inputs, targets.numpy())
 
     weight, bias = torch.tensor(solver.coef_).float() / scale, torch.tensor(solver.intercept_).float()

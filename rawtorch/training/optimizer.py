@@ -38,6 +38,8 @@ def param_groups(
     return result
 
 
-def adamw(model: nn.Module, lr: float | Sequence[float] = 1e-3, weight_decay: float = 0.01) -> torch.optim.AdamW:
-    """PyTorch's AdamW with fastai's settings."""
-    return torch.optim.AdamW(param_groups(model, lr, weight_decay), **FASTAI_ADAM)
+def adamw(
+    model: nn.Module, lr: float | Sequence[float] = 1e-3, weight_decay: float = 0.01, **settings: Any
+) -> torch.optim.AdamW:
+    """PyTorch's AdamW with fastai's settings, and any further ones."""
+    return torch.optim.AdamW(param_groups(model, lr, weight_decay), **FASTAI_ADAM | settings)
