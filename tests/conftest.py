@@ -1,8 +1,10 @@
 import os
 import shutil
+import socket
 
 import pytest
 import torch
+from hypothesis import HealthCheck, settings
 
 import rawtorch
 from rawtorch.cli import main
@@ -10,6 +12,24 @@ from rawtorch.data.known import known_folder
 
 TINY = {"model": "mobilenetv3_small_100.lamb_in1k", "size": 32}
 TINY_OPTIONS = ["--model", TINY["model"], "--size", "32"]
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def refusal(outcome):
+    """The one sentence of a command that refused its input."""
+    status, out, err = outcome
+    sentence = err.splitlines()[-1]
+    assert (status, out) == (1, "") and sentence.startswith("rawtorch: ") and "Traceback" not in err, err
+    return sentence
+
+
+def same_weights(first_folder, second_folder):
+    first, second = (rawtorch.load(folder).model.state_dict() for folder in (first_folder, second_folder))
+    return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,6 +76,13 @@ def model_folder(shapes, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "shapes"
     rawtorch.train(shapes, folder, **TINY)
     return folder
+
+
+@pytest.fixture
+def closed_port():
+    """A port of this machine on which nothing listens."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 @pytest.fixture

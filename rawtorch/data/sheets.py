@@ -56,6 +56,9 @@ def as_text(cell: str) -> str:
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
     """Rows as CSV, with the cells exactly as given."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    lines = []
+    for row in rows:
+        text = io.StringIO()
+        csv.writer(text).writerow(row)  # told to end lines with \n, it would leave a \r in a cell unquoted
+        lines.append(text.getvalue().removesuffix("\r\n") + "\n")
+    return "".join(lines)

@@ -76,6 +76,10 @@ def damaged_model(folder: Path, cause: object) -> InputError:
 
 def read_config(folder: Path) -> dict[str, Any]:
     """A model folder's configuration, if this version of rawtorch can use it."""
+    if folder.is_file():
+        raise InputError(
+            f"{folder} is a file; give a model folder, or make one of a fastai export with `rawtorch convert`."
+        )
     if not (folder / CONFIG).is_file():
         raise InputError(f"{folder} is not a model folder, as it has no {CONFIG}; give the --out of `rawtorch train`.")
     try:

@@ -1,0 +1,181 @@
+"""The commands on clean data, and the one sentence that bad input gets."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from conftest import TINY, TINY_OPTIONS, refusal
+
+import rawtorch
+from rawtorch.cli import make_parser
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_train_evaluate_and_predict_need_no_fastai_and_the_model_can_move(sample, tmp_path):
+    script = f"""
+import shutil, sys
+sys.modules.update(fastai=None, fastcore=None)
+from rawtorch.cli import main
+assert main(["train", {str(sample)!r}, "--out", "first", "--json", *{TINY_OPTIONS}]) == 0
+shutil.move("first", "moved")
+assert main(["evaluate", "moved", {str(sample)!r}, "--json"]) == 0
+assert main(["predict", "moved", {str(sample / "disc_1.jpg")!r}, "--json"]) == 0
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    trained, evaluated, predicted = map(json.loads, done.stdout.splitlines())
+    assert trained["accuracy"] > 2 * trained["baseline"]
+    assert evaluated["accuracy"] == trained["accuracy"]
+    assert (evaluated["n_valid"], evaluated["n_trained_on"]) == (trained["n_valid"], trained["n_train"])
+    assert predicted["predictions"][0]["label"] in trained["classes"]
+
+
+def test_help_imports_no_torch():
+    script = "import sys, rawtorch.cli; rawtorch.cli.make_parser().format_help(); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_every_command_has_an_example_that_parses():
+    parser = make_parser()
+    for name, command in parser._subparsers._group_actions[0].choices.items():
+        example = command.epilog.removeprefix("example: rawtorch ").split()
+        assert example[0] == name and parser.parse_args(example).job
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(rawtorch, name)) for name in rawtorch.__all__)
+
+
+def test_predict_takes_files_and_folders(cli, model_folder, shapes):
+    status, out, _ = cli("predict", model_folder, shapes / "disc", shapes / "cross" / "1.jpg")
+    rows = rows_of(out)
+    assert status == 0 and len(rows) == 13 and list(rows[0]) == ["file", "label", "confidence"]
+    assert all(len(row["confidence"].split(".")[1]) >= 4 for row in rows)
+    assert sum(row["label"] == "disc" for row in rows[:12]) >= 9
+
+
+def test_top_ranks_the_labels(cli, model_folder, shapes):
+    (row,) = rows_of(cli("predict", model_folder, shapes / "disc" / "1.jpg", "--top", 9)[1])
+    shares = [float(row[name]) for name in ("confidence", "confidence_2", "confidence_3")]
+    assert len(row) == 7 and shares == sorted(shares, reverse=True) and sum(shares) == pytest.approx(1, abs=1e-5)
+
+
+def test_tta_is_the_mean_over_a_photo_and_its_mirror(model_folder, shapes):
+    classifier = rawtorch.load(model_folder)
+    photo = shapes / "triangle" / "3.jpg"
+    image = classifier.preprocessing.transforms()(rawtorch.open_image(photo))
+    both = classifier.model(torch.stack([image, image.flip(-1)])).softmax(dim=1)
+    assert not torch.allclose(both[0], both[1], atol=1e-4)
+    assert torch.allclose(classifier.probabilities([photo], tta=True)[0], both.mean(dim=0), atol=1e-5)
+
+
+def test_predict_keeps_an_existing_file_unless_told(cli, model_folder, shapes, tmp_path):
+    out = tmp_path / "labels.csv"
+    out.write_text("mine")
+    assert "--overwrite" in refusal(cli("predict", model_folder, shapes, "--out", out))
+    assert out.read_text() == "mine"
+    assert cli("predict", model_folder, shapes, "--out", out, "--overwrite")[0] == 0
+    assert len(rows_of(out.read_text())) == 36
+
+
+@pytest.mark.parametrize(
+    "files, options, words",
+    [
+        ([], [], "no photos"),
+        (["cat/1.jpg", "cat/2.jpg"], [], "one class"),
+        (["cat_1.jpg", "dog_1.jpg", "holiday.jpg"], [], "holiday.jpg"),
+        (["a/1.jpg", "b/1.jpg"], [], "held out"),
+        (["a/1.jpg", "b/1.jpg"], ["--model", "resnet19"], "resnet19"),
+        (["a/1.jpg", "b/1.jpg"], ["--pattern", "("], "pattern"),
+        (["a/1.jpg", "b/1.jpg"], ["--batch-size", "0"], "batch"),
+        (["a/1.jpg", "b/1.jpg"], ["--lr", "nan"], "lr"),
+        (["a/1.jpg", "b/1.jpg"], ["--device", "abacus"], "abacus"),
+    ],
+)
+def test_bad_input_gets_a_sentence_and_writes_nothing(cli, place, tmp_path, files, options, words):
+    (tmp_path / "photos").mkdir()
+    for number, name in enumerate(files, start=1):
+        place(f"disc_{number}", tmp_path / "photos" / name)
+    assert words in refusal(cli("train", tmp_path / "photos", "--out", tmp_path / "model", *TINY_OPTIONS, *options))
+    assert [path.name for path in tmp_path.iterdir()] == ["photos"]
+
+
+def test_no_network_for_the_weights(shapes, tmp_path, closed_port, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    command = [sys.executable, "-m", "rawtorch", "train", shapes, "--out", tmp_path / "model", *TINY_OPTIONS]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "network" in refusal((done.returncode, done.stdout, done.stderr))
+
+
+def test_out_destroys_nothing_that_it_did_not_write(cli, model_folder, shapes, tmp_path):
+    out = shutil.copytree(model_folder, tmp_path / "model")
+    (out / "notes.txt").write_text("mine")
+    assert "--overwrite" in refusal(cli("train", shapes, "--out", out, *TINY_OPTIONS))
+    assert cli("train", shapes, "--out", out, "--overwrite", "--seed", 1, *TINY_OPTIONS)[0] == 0
+    assert (out / "notes.txt").read_text() == "mine" and rawtorch.load(out).recipe.seed == 1
+
+    other = tmp_path / "other"
+    other.mkdir()
+    (other / "config.json").write_text("{}")
+    assert "not a rawtorch model" in refusal(cli("train", shapes, "--out", other, "--overwrite", *TINY_OPTIONS))
+    (tmp_path / "new.report.html").write_text("mine")
+    assert "new.report.html" in refusal(cli("train", shapes, "--out", tmp_path / "new", "--overwrite", *TINY_OPTIONS))
+
+
+def test_an_unwritable_out_fails_before_training(cli, shapes, tmp_path):
+    (tmp_path / "file").write_text("")
+    outcome = cli("train", shapes, "--out", tmp_path / "file" / "model", *TINY_OPTIONS)
+    assert "file" in refusal(outcome) and "Training" not in outcome[2]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"lr": 0.01},
+        {"batch_size": 4},
+        {"optimizer": "sgd"},
+        {"weight_decay": 1.0},
+        {"schedule": "cosine"},
+        {"augment": "none"},
+        {"augment": "strong"},
+        {"mix": "both"},
+        {"batch_augment": True},
+        {"precision": "bf16"},
+        {"lr_spread": 1},
+    ],
+    ids=str,
+)
+def test_each_choice_of_the_recipe_changes_the_training(shapes, plain_loss, choice):
+    loss = rawtorch.train(shapes, **TINY | {"epochs": 1, "batch_size": 8} | choice).results["history"][-1]["valid_loss"]
+    assert loss != plain_loss
+
+
+@pytest.fixture(scope="module")
+def plain_loss(shapes):
+    first, second = (rawtorch.train(shapes, **TINY, epochs=1, batch_size=8).results["history"][-1] for _ in range(2))
+    assert first["valid_loss"] == second["valid_loss"]
+    return first["valid_loss"]
+
+
+def test_running_out_of_memory_names_the_cure(cli, shapes, tmp_path, monkeypatch):
+    def exhausted(*arguments):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr("rawtorch.workflows.run.fit_head", exhausted)
+    assert "--batch-size" in refusal(cli("train", shapes, "--out", tmp_path / "model", *TINY_OPTIONS))
+
+
+def test_ladder(cli):
+    status, out, _ = cli("ladder", "sample", "--photos", 20, "--epochs", 1, "--json")
+    rungs = json.loads(out)["rungs"]
+    assert status == 0 and len(rungs) == 7
+    assert all(rung["max_difference"] <= 1e-6 and 0 <= rung["accuracy"] <= 1 for rung in rungs)

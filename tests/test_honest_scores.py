@@ -1,0 +1,116 @@
+"""No photo, copy of one or group mate helps the score that it is part of."""
+
+import random
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from conftest import TINY
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from PIL import Image
+
+import rawtorch
+from rawtorch import InputError
+from rawtorch.data.splits import hold_out, make_folds
+from rawtorch.data.survey import Photo
+from rawtorch.recipe import Reading, Recipe
+from rawtorch.workflows.setup import prepare
+
+
+def smaller_copy(source, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with Image.open(source) as photo:
+        photo.resize((photo.width * 3 // 4, photo.height * 3 // 4), Image.Resampling.LANCZOS).save(target, quality=85)
+
+
+def test_random_labels_stored_twice_score_near_chance(sample, tmp_path):
+    dice = random.Random(0)
+    for path in dice.sample(sorted(sample.glob("*.jpg")), 150):
+        label = dice.choice("ab")
+        smaller_copy(path, tmp_path / label / f"small {path.name}")
+        shutil.copy(path, tmp_path / label)
+    options = TINY | {"size": 64, "head_penalty": 0.01, "folds": 3}
+    assert rawtorch.cv(tmp_path, **options).results["accuracy"] < 0.62
+    # The control: a split that is blind to resized copies rewards learning by heart.
+    assert rawtorch.cv(tmp_path, **options, copies="exact").results["accuracy"] > 0.62
+
+
+def test_copies_in_the_users_own_split_are_left_out_of_the_score(shapes, place, tmp_path, capsys):
+    shutil.copytree(shapes, tmp_path / "train")
+    smaller_copy(shapes / "disc" / "1.jpg", tmp_path / "valid" / "disc" / "copy.jpg")
+    place("disc_40", tmp_path / "valid" / "disc" / "new.jpg")
+    results = rawtorch.train(tmp_path, **TINY).results
+    assert (results["n_valid"], results["n_leaked"]) == (1, 1) and "copy.jpg" in capsys.readouterr().err
+
+
+def test_evaluate_knows_its_training_photos_under_other_names_and_sizes(model_folder, shapes, tmp_path):
+    for number, path in enumerate(shapes.glob("*/*.jpg")):
+        smaller_copy(path, tmp_path / path.parent.name / f"renamed{number}.jpg")
+    trained, results = rawtorch.load(model_folder).results, rawtorch.evaluate(model_folder, tmp_path)
+    assert (results["n_trained_on"], results["n"]) == (trained["n_train"], trained["n_valid"])
+
+
+def test_a_group_stays_on_one_side(shapes, tmp_path):
+    plants = {path: f"plant {path.parent.name} {int(path.stem) % 4}" for path in shapes.glob("*/*.jpg")}
+    rows = [f"{path.relative_to(shapes)},{path.parent.name},{plant}" for path, plant in plants.items()]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,label,plant", *rows]))
+    results = rawtorch.cv(shapes, folds=3, labels=str(tmp_path / "labels.csv"), group="plant", **TINY).results
+    assert len({(plants[Path(row["file"])], row["fold"]) for row in results["out_of_fold"]}) == 12
+
+
+def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
+    def validated(**choices):
+        return {photo.path for photo in prepare(shapes, Reading(), Recipe(**choices), "cpu").split.valid}
+
+    assert validated(model=str(model_folder), epochs=1, seed=7) == validated(**TINY) != validated(**TINY, seed=7)
+    results = rawtorch.train(shapes, model=model_folder, epochs=1, seed=7).results
+    assert len(results["history"]) == 1 and str(model_folder) not in repr(results["signature"])
+
+
+def test_a_saved_model_cannot_be_cross_validated_or_searched(model_folder, shapes):
+    for job in (rawtorch.cv, rawtorch.search):
+        with pytest.raises(InputError, match="may have seen"):
+            job(shapes, model=model_folder, epochs=1)
+
+
+def test_a_rare_class_shows_in_the_balanced_accuracy(sample, tmp_path):
+    for number, path in enumerate(sorted(sample.glob("*.jpg"))[:202]):
+        label = "rare" if number in (0, 100) else "usual"  # nothing in the pictures tells which
+        (tmp_path / label).mkdir(exist_ok=True)
+        shutil.copy(path, tmp_path / label)
+    results = rawtorch.train(tmp_path, **TINY).results
+    assert results["accuracy"] > 0.9 and results["baseline"] > 0.9 and results["balanced_accuracy"] <= 0.5
+    assert "majority baseline" in str(results)
+
+
+PHOTOS = st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 25)), min_size=2, max_size=60).map(
+    lambda pairs: [
+        Photo(Path(f"{i}.jpg"), label, family=family, size=(9, 9), digest=f"{i:x}", fingerprint=None)
+        for i, (label, family) in enumerate(pairs)
+    ]
+)
+
+
+def families(photos):
+    return {photo.family for photo in photos}
+
+
+@given(PHOTOS, st.floats(0.05, 0.9), st.integers(0, 99))
+def test_a_hold_out_parts_no_family_and_loses_no_photo_or_class(photos, share, seed):
+    kept, held = hold_out(photos, share, seed)
+    assert Counter(p.path for p in kept + held) == Counter(p.path for p in photos)
+    assert not families(kept) & families(held)
+    assert {photo.label for photo in kept} == {photo.label for photo in photos}
+    assert (kept, held) == hold_out(photos, share, seed)
+
+
+@given(PHOTOS, st.integers(2, 5))
+def test_each_photo_is_in_one_fold_and_apart_from_its_family(photos, n_folds):
+    try:
+        folds = make_folds(photos, n_folds, seed=0)
+    except InputError:
+        assume(False)
+    assert sorted(photo.path for _, valid in folds for photo in valid) == sorted(photo.path for photo in photos)
+    assert not any(families(train) & families(valid) for train, valid in folds)

@@ -1,0 +1,167 @@
+"""Labels from folders, names and sheets, as people really keep them."""
+
+import csv
+import io
+import shutil
+
+import pytest
+from conftest import TINY, refusal
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rawtorch
+from rawtorch import InputError
+from rawtorch.data.sheets import as_text, csv_text, read_rows
+from rawtorch.data.survey import survey
+from rawtorch.recipe import Reading
+
+
+@pytest.fixture
+def lay_out(place, tmp_path):
+    def make(*names):
+        for number, name in enumerate(names, start=1):
+            place(f"disc_{number}", tmp_path / "photos" / name)
+        return tmp_path / "photos"
+
+    return make
+
+
+def labels_in(folder, **reading):
+    return {photo.path.stem: photo.label for photo in survey(folder, Reading(**reading)).photos}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["cat/a.jpg", "dog/b.jpg"],
+        ["wrapper/cat/a.jpg", "wrapper/dog/b.jpg"],
+        ["cat/2024/a.jpg", "dog/park/day/b.jpg"],
+        ["Train/cat/a.jpg", "Train/dog/b.jpg"],
+        ["wrapper/TRAIN/cat/a.jpg", "wrapper/Validation/dog/b.jpg"],
+    ],
+)
+def test_class_folders(lay_out, names):
+    assert labels_in(lay_out(*names)) == {"a": "cat", "b": "dog"}
+
+
+def test_a_class_may_be_called_train(lay_out):
+    assert labels_in(lay_out("bus/a.jpg", "car/b.jpg", "train/c.jpg")) == {"a": "bus", "b": "car", "c": "train"}
+
+
+def test_the_users_split_is_kept_even_with_a_class_missing_from_it(shapes, tmp_path):
+    for path in shapes.glob("*/*.jpg"):
+        number, label = int(path.stem), {"cross": "1", "disc": "2", "triangle": "10"}[path.parent.name]
+        split = "train" if number <= 8 else "test" if number <= 10 or label == "1" else "Val"
+        (tmp_path / split / label).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, tmp_path / split / label)
+    classifier = rawtorch.train(tmp_path, **TINY)
+    results = classifier.results
+    assert (results["n_train"], results["n_valid"], results["test"]["n"]) == (24, 4, 8)
+    right = [p.label == p.file.split("/")[-2] for p in classifier.predict(tmp_path / "Val")]
+    assert results["accuracy"] == sum(right) / 4 and set(results["per_class"]) == {"2", "10"}
+
+
+TRUTH = {"00012": "01", "12": "1", "c": "null", "d": "NA", "Größe": "Größe"}
+
+
+def sheet_text(separator=",", newline="\n", header=("id", "label"), extension="", top=(), extra=()):
+    rows = [*top, header, *([name + extension, label, *extra] for name, label in TRUTH.items())]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=newline).writerows(rows)
+    return text.getvalue()
+
+
+SHEETS = {
+    "clean": sheet_text().encode(),
+    "extensions": sheet_text(extension=".jpg").encode(),
+    "Excel UTF-8": sheet_text(newline="\r\n").encode("utf-8-sig"),
+    "German Excel": sheet_text(";", "\r\n").encode("cp1252"),
+    "Unicode text": sheet_text("\t", "\r\n").encode("utf-16"),
+    "empty rows": (sheet_text().replace("\n", "\n\n") + ",\n,\n").encode(),
+    "title": sheet_text(top=[["Field trip, May", ""], []]).encode(),
+    "other headings": sheet_text(header=("Foto", "Art")).encode(),
+    "extra columns": sheet_text(header=("File Name", "CLASS", "note"), extra=["a, b; c"]).encode(),
+    "spaces": sheet_text().replace(",", " , ").encode(),
+    "no header": sheet_text(header=()).encode(),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_sheets_as_people_save_them(lay_out, tmp_path, name):
+    (tmp_path / "labels.csv").write_bytes(SHEETS[name])
+    assert labels_in(lay_out(*(f"{name}.jpg" for name in TRUTH)), labels=str(tmp_path / "labels.csv")) == TRUTH
+
+
+def test_ambiguous_columns_are_named_with_the_option_that_picks_one(cli, lay_out, tmp_path):
+    folder, sheet = lay_out("a.jpg", "b.jpg"), tmp_path / "labels.csv"
+    sheet.write_text("id,colour,shape\na,red,disc\nb,blue,star\n")
+    message = refusal(cli("check", folder, "--labels", sheet))
+    assert all(words in message for words in ("colour", "shape", "--label-column"))
+    assert labels_in(folder, labels=str(sheet), label_column="Shape") == {"a": "disc", "b": "star"}
+
+
+def test_rows_and_photos_that_do_not_pair_up_are_reported(lay_out, tmp_path):
+    folder, sheet = lay_out("a.jpg", "b.jpg", "twice.jpg", "rowless.jpg"), tmp_path / "labels.csv"
+    sheet.write_text("id,label\na,cat\nb,dog\ntwice,cat\ntwice,dog\nghost,cat\n")
+    assert labels_in(folder, labels=str(sheet)) == {"a": "cat", "b": "dog"}
+    report = str(rawtorch.check(folder, labels=str(sheet)))
+    assert all(name in report for name in ("twice", "rowless", "ghost"))
+
+
+def test_a_workbook_is_refused_by_name(lay_out, tmp_path):
+    shutil.make_archive(tmp_path / "labels", "zip", lay_out("a.jpg", "b.jpg"))
+    with pytest.raises(InputError, match="CSV"):
+        labels_in(tmp_path / "photos", labels=str((tmp_path / "labels.zip").rename(tmp_path / "labels.xlsx")))
+
+
+def test_check_changes_nothing(shapes):
+    before = {path: path.stat().st_mtime_ns for path in shapes.rglob("*")}
+    assert rawtorch.check(shapes)["classes"] == ["cross", "disc", "triangle"]
+    assert {path: path.stat().st_mtime_ns for path in shapes.rglob("*")} == before
+
+
+def test_evaluate_matches_classes_by_name_and_reports_the_unknown(model_folder, place, tmp_path):
+    for number in range(30, 36):
+        place(f"triangle_{number}", tmp_path / "Triangle" / f"{number}.jpg")
+        place(f"square_{number}", tmp_path / "square" / f"{number}.jpg")
+    results = rawtorch.evaluate(model_folder, tmp_path)
+    right = [prediction.label == "triangle" for prediction in rawtorch.predict(model_folder, tmp_path / "Triangle")]
+    assert (results["unknown_classes"], results["n"], results["accuracy"]) == (["square"], 6, sum(right) / 6)
+
+
+@pytest.mark.parametrize("counts", [(2, 2), (1, 9), (1, 6, 6), (21, 20)], ids=str)
+@pytest.mark.parametrize("head", ["linear", "fastai"])
+def test_few_and_uneven_photos_train(place, tmp_path, counts, head):
+    for shape, count in zip(("disc", "Cross", "square"), counts, strict=False):
+        for number in range(1, count + 1):
+            place(f"{shape}_{number}", tmp_path / shape / f"{number}.jpg")
+    results = rawtorch.train(tmp_path, **TINY, epochs=1, head=head).results
+    assert results["n_train"] + results["n_valid"] == sum(counts) and results["n_valid"] > 0
+
+
+CELLS = st.text(st.sampled_from("abcXYZ019ößé,;\"'.-_ "), min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+@given(st.lists(CELLS, min_size=2, max_size=8), st.sampled_from(",;\t"), st.sampled_from(["utf-8-sig", "utf-16"]))
+def test_any_labels_come_back_from_a_sheet(tmp_path_factory, labels, separator, encoding):
+    rows = [["id", "label"], *([f"{number:04}", label] for number, label in enumerate(labels))]
+    path = tmp_path_factory.mktemp("sheet") / "labels.csv"
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    assert read_rows(path, tidy=str) == rows
+
+
+@given(st.text(max_size=10))
+def test_no_cell_that_we_write_is_a_formula(cell):
+    ((written, _),) = csv.reader(io.StringIO(csv_text([[as_text(cell), "x"]]), newline=""))
+    assert written in (cell, "'" + cell)
+    assert not written.lstrip().startswith(("=", "@"))
+
+
+@given(st.from_regex(r"[A-Za-z][A-Za-z0-9_ .]{0,12}", fullmatch=True), st.integers(0, 999))
+def test_a_name_gives_back_its_label(label, number):
+    assert rawtorch.label_from_name(f"some_1/{label}_{number}.jpg") == label.lower()
+
+
+def test_plain_numbers_stay_exact():
+    assert [as_text(cell) for cell in ("-1", "+2.5", "=1+1", "-1+1")] == ["-1", "+2.5", "'=1+1", "'-1+1"]

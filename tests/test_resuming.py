@@ -1,0 +1,83 @@
+"""A run that is killed, interrupted or out of disk ends, when resumed, as an unbroken one does."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from conftest import TINY_OPTIONS, refusal, same_weights
+
+import rawtorch
+
+RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
+
+
+def stop_after(words, how, *arguments):
+    """Start a command, send it a signal once it has printed `words`, and return the rest of what it prints."""
+    command = [sys.executable, "-m", "rawtorch", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        assert any(words in line for line in process.stderr)
+        os.killpg(process.pid, how)
+        rest = process.stderr.read()
+    assert process.returncode != 0
+    return rest
+
+
+@pytest.mark.parametrize(
+    "job, words, how",
+    [
+        (["train", "--head", "fastai", "--mix", "both"], "epoch 1:", signal.SIGKILL),
+        (["train", "--batch-augment"], "epoch 2:", signal.SIGINT),
+        (["cv", "--folds", "2"], "Fold 2", signal.SIGKILL),
+    ],
+    ids=["kill", "Ctrl-C", "cv"],
+)
+def test_resuming_gives_the_weights_of_an_unbroken_run(cli, shapes, tmp_path, job, words, how):
+    command = [*job, shapes, *RUN, "--out"]
+    assert cli(*command, tmp_path / "unbroken")[0] == 0
+    assert "Traceback" not in stop_after(words, how, *command, tmp_path / "broken", "--workers", 2)
+    assert not (tmp_path / "broken").exists()
+
+    assert "--resume" in refusal(cli(*command, tmp_path / "broken"))
+    assert "lr was" in refusal(cli(*command, tmp_path / "broken", "--resume", "--lr", 0.1))
+    assert cli(*command, tmp_path / "broken", "--resume")[0] == 0
+    assert same_weights(tmp_path / "broken", tmp_path / "unbroken") and not (tmp_path / "broken.checkpoint").exists()
+    assert "finished already" in cli(*command, tmp_path / "broken", "--resume")[2]
+
+
+def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, tmp_path, monkeypatch):
+    photos = shutil.copytree(shapes, tmp_path / "photos")
+    command = ["train", photos, *RUN, "--resume", "--out"]
+    assert cli(*command, tmp_path / "unbroken")[0] == 0  # with no checkpoint, --resume starts afresh
+
+    def full_once_there_is_a_checkpoint(descriptor):
+        if any(tmp_path.glob("broken.checkpoint/*.pt")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full_once_there_is_a_checkpoint)
+        assert "space" in refusal(cli(*command, tmp_path / "broken"))
+    (photos / "disc" / "1.jpg").rename(photos / "cross" / "moved.jpg")
+    assert "photos or their labels" in refusal(cli(*command, tmp_path / "broken"))
+    (photos / "cross" / "moved.jpg").rename(photos / "disc" / "1.jpg")
+    assert cli(*command, tmp_path / "broken")[0] == 0
+    assert same_weights(tmp_path / "broken", tmp_path / "unbroken")
+
+
+def test_a_nan_loss_stops_with_advice_and_keeps_the_last_good_model(cli, shapes, model_folder, tmp_path):
+    message = refusal(cli("train", shapes, "--out", tmp_path / "model", *RUN, "--lr", "1e12", "--optimizer", "sgd"))
+    assert "--lr" in message and not (tmp_path / "model").exists()
+    assert same_weights(tmp_path / "model.checkpoint" / "last-good", model_folder)
+
+
+def test_a_killed_search_goes_on_with_the_trials_of_an_unbroken_one(cli, shapes, tmp_path):
+    command = ["search", shapes, *TINY_OPTIONS, "--epochs", 1, "--trials", 3, "--no-report", "--out"]
+    assert cli(*command, tmp_path / "unbroken")[0] == 0
+    stop_after("Trial 1 of", signal.SIGKILL, *command, tmp_path / "broken")
+    status, _, err = cli(*command, tmp_path / "broken")
+    assert status == 0 and "Trial 1 of" not in err
+    assert (tmp_path / "broken" / "trials.csv").read_text() == (tmp_path / "unbroken" / "trials.csv").read_text()
+    assert rawtorch.load(tmp_path / "broken" / "model").recipe == rawtorch.load(tmp_path / "unbroken" / "model").recipe
