@@ -13,6 +13,7 @@ from typing import Any
 from torch import nn
 
 from .backbones import full_name
+from .converted import build_converted
 from .ensembles import Ensemble
 from .transfer import create_model
 
@@ -33,6 +34,8 @@ def build_model(architecture: Architecture, n_classes: int) -> nn.Module:
         body, head = build_model(architecture["member"], n_classes).children()
         heads = Ensemble(deepcopy(head) for _ in range(architecture["count"]))
         return nn.Sequential(OrderedDict(body=body, head=heads))
+    if kind == "converted":
+        return build_converted(architecture)
     if kind == "timm":
         return create_model(architecture["name"], n_classes, architecture["head"], False, architecture["size"])
     raise ValueError(f"unknown kind of architecture {kind!r}")

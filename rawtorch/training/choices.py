@@ -36,7 +36,14 @@ def make_optimizer(model: nn.Module, recipe: Recipe, stage: Stage) -> Optimizer:
     # These two add the decay to the gradient, as PyTorch's classes do.
     if recipe.optimizer == "adam":
         return torch.optim.Adam(groups, **FASTAI_ADAM)
-    return torch.optim.SGD(groups, momentum=0.9)
+    optimizer = torch.optim.SGD(groups, momentum=0.9)
+    if recipe.fits_head:  # with BatchNorm held, nothing else bounds the size of SGD's steps
+
+        def clip(*arguments: object) -> None:
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+
+        optimizer.register_step_pre_hook(clip)
+    return optimizer
 
 
 def make_scheduler(optimizer: Optimizer, recipe: Recipe, stage: Stage, steps_per_epoch: int) -> LRScheduler:

@@ -64,6 +64,8 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
         say(
             f"Left out {len(photos) - len(known):,} photos of classes that the model does not know: {some_of(unknown)}."
         )
+    if "train" not in classifier.seen:
+        say("This model keeps no record of its training photos, so make sure that none of these is one.")
     if len(fresh) < len(known):
         say(f"Left out {len(known) - len(fresh):,} photos that the model trained on, or their copies or group mates.")
     lines.append(f"{({'test': 'Test', 'valid': 'Validation'}).get(side or '', 'Overall')}: {describe_score(scores)}")

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['suitable_size', 'new_classifier', 'is_model_folder', 'earlier_classifier', 'fill_in', 'remember', 'photos_digest',
-           'Setup', 'prepare']
+           'Setup', 'split_for', 'prepare']
 
 # %% ../../nbs/api/workflows/setup.ipynb #e8fcf769
 import hashlib
@@ -32,6 +32,7 @@ from ..processes import n_processes
 from ..recipe import Reading, Recipe
 from ..storage import StrPath
 from ..training.choices import usual_rate
+from .evaluation import in_model_spelling
 
 # %% ../../nbs/api/workflows/setup.ipynb #ca458e9a
 def suitable_size(name: str, photos: Sequence[Photo]) -> int:
@@ -131,6 +132,15 @@ class Setup:
         }
 
 
+def split_for(classifier: Classifier, found: Survey, reading: Reading, valid_share: float | None, seed: int) -> Split:
+    """The split on which a trained classifier goes on."""
+    photos = in_model_spelling(found.photos, classifier.classes)
+    if unknown := sorted({photo.label for photo in photos} - set(classifier.classes)):
+        raise InputError(f"The model does not know {some_of(unknown)}; train a new model for new classes.")
+    learned = seen_families(photos, classifier.seen, "train", reading.copies)
+    return make_split(keep_sides(photos, classifier.seen, reading.copies), valid_share, seed, learned)
+
+
 def prepare(data: StrPath, reading: Reading, recipe: Recipe, device: str | None, hold_valid: bool = True) -> Setup:
     """Read the data, split it, and make or load the model."""
     valid_share = recipe.valid_share if hold_valid else None
@@ -142,8 +152,5 @@ def prepare(data: StrPath, reading: Reading, recipe: Recipe, device: str | None,
 
     classifier = earlier_classifier(recipe, device)
     found = survey(data, reading)
-    learned = seen_families(found.photos, classifier.seen, "train", reading.copies)
-    split = make_split(keep_sides(found.photos, classifier.seen, reading.copies), valid_share, recipe.seed, learned)
-    if unknown := sorted(set(split.classes) - set(classifier.classes)):
-        raise InputError(f"{recipe.model} does not know {some_of(unknown)}; train a new model for new classes.")
+    split = split_for(classifier, found, reading, valid_share, recipe.seed)
     return Setup(found, split, classifier, fill_in(classifier), new_head=False)

@@ -1,0 +1,1 @@
+"""Finding where a PyTorch port parts from its Learner, and why."""

@@ -1,0 +1,57 @@
+"""ONNX files, run as the manual says to run them."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import fastai.vision.all as fastai
+import nbformat
+import pytest
+from conftest import TINY, refusal
+
+import rawtorch
+
+MANUAL = Path(__file__).parents[1] / "nbs" / "manual" / "your_own_model.ipynb"
+
+
+def converted(shapes, out, item, batch=None):
+    dls = fastai.ImageDataLoaders.from_folder(shapes, valid_pct=0.2, item_tfms=item, batch_tfms=batch, bs=8)
+    rawtorch.convert(fastai.vision_learner(dls, "test_resnet", pretrained=False), out)
+
+
+MODELS = {
+    "default": lambda shapes, out: rawtorch.train(shapes, out, size=28, report=False),
+    "heads": lambda shapes, out: rawtorch.cv(shapes, out, folds=2, report=False, **TINY),
+    "ensemble": lambda shapes, out: rawtorch.cv(
+        shapes, out, folds=2, model="test_resnet", pretrained=False, head="fastai", epochs=1, size=40, report=False
+    ),
+    "padded": lambda shapes, out: converted(shapes, out, fastai.Resize(64, "pad"), fastai.aug_transforms(size=48)),
+    "squished": lambda shapes, out: converted(shapes, out, fastai.RandomResizedCrop((40, 56))),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_manuals_example_predicts_as_rawtorch_does_without_torch(cli, shapes, tmp_path, name):
+    MODELS[name](shapes, tmp_path / "model")
+    assert cli("export", tmp_path / "model", "--out", tmp_path / "model.onnx")[0] == 0
+    assert b"site-packages" not in (tmp_path / "model.onnx").read_bytes()
+
+    text = "\n".join(cell.source for cell in nbformat.read(MANUAL, as_version=4).cells)
+    (example,) = re.findall(r"```python\n(import json\n.*?)```", text, flags=re.DOTALL)
+    photos = [str(shapes / "disc" / f"{number}.jpg") for number in range(1, 6)]
+    script = f"import sys; sys.modules.update(torch=None, rawtorch=None)\n{example}"
+    done = subprocess.run([sys.executable, "-c", script, *photos], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for line, ours in zip(done.stdout.splitlines(), rawtorch.predict(tmp_path / "model", photos), strict=True):
+        assert json.loads(line) == [ours.file, ours.label, pytest.approx(ours.confidence, abs=1e-4)]
+
+
+def test_a_file_that_runs_differently_is_not_written(cli, model_folder, tmp_path, monkeypatch):
+    from rawtorch.inference import portable
+
+    to_onnx = portable.to_onnx
+    monkeypatch.setattr(portable, "to_onnx", lambda model, *rest: to_onnx(model[:-1].eval(), *rest))  # with no softmax
+    assert "onnxruntime" in refusal(cli("export", model_folder, "--out", tmp_path / "model.onnx"))
+    assert not any(tmp_path.iterdir())
