@@ -1,8 +1,11 @@
-"""Hands the requirements, extras and console scripts in settings.ini to setuptools."""
+"""Hands settings.ini to setuptools, and puts the lessons and the manual in the wheel."""
 
+import shutil
 from configparser import ConfigParser
+from pathlib import Path
 
 from setuptools import setup
+from setuptools.command.build_py import build_py
 
 settings = ConfigParser()
 settings.read("settings.ini", encoding="utf-8")
@@ -12,7 +15,16 @@ def lines(value: str) -> list[str]:
     return value.strip().splitlines()
 
 
+class BuildWithNotebooks(build_py):
+    def run(self) -> None:
+        super().run()
+        for part in ("lessons", "manual"):
+            target = Path(self.build_lib, "rawtorch", "notebooks", part)
+            shutil.copytree(Path("nbs", part), target, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+
+
 setup(
+    cmdclass={"build_py": BuildWithNotebooks},
     install_requires=lines(settings["package"]["requirements"]),
     extras_require={name: lines(value) for name, value in settings["extras"].items()},
     entry_points={

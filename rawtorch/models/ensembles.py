@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['Ensemble', 'Mirror', 'with_mirror']
 
-# %% ../../nbs/lessons/10_competition.ipynb #0ae131dc
+# %% ../../nbs/lessons/10_competition.ipynb #06bb82c2
 import math
 from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
-# %% ../../nbs/lessons/10_competition.ipynb #0fe2731b
+# %% ../../nbs/lessons/10_competition.ipynb #452912a2
 class Ensemble(nn.Module):
     """Several models as one, whose probabilities are the mean of theirs."""
 

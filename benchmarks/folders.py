@@ -1,0 +1,60 @@
+"""The photos of each benchmark, as folders of links that fastai and rawtorch both read."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from rawtorch import label_from_name
+from rawtorch.data.known import known_folder
+
+
+def link(folder: Path, labelled: Iterable[tuple[Path, str]]) -> Path:
+    for photo, label in labelled:
+        (folder / label).mkdir(parents=True, exist_ok=True)
+        (folder / label / photo.name).symlink_to(photo.resolve())
+    return folder
+
+
+def pets(side: str, n_each: int | None = None) -> list[tuple[Path, str]]:
+    """The official "trainval" or "test" photos with their breeds, or a seeded choice of each breed's."""
+    images = known_folder("pets")
+    listing = images.parent / "annotations" / f"{side}.txt"
+    if not listing.exists():
+        raise SystemExit(f"The official split is missing: unpack the data set's annotations.tar.gz beside {images}.")
+    breeds = defaultdict(list)
+    for line in listing.read_text().splitlines():
+        photo = images / f"{line.split()[0]}.jpg"
+        breeds[label_from_name(photo)].append(photo)
+    dice = random.Random(0)
+    return [(p, breed) for breed, photos in breeds.items() for p in dice.sample(photos, n_each or len(photos))]
+
+
+def pets_subset(folder: Path) -> Path:
+    link(folder / "train", pets("trainval", 16))
+    link(folder / "valid", pets("test", 10))
+    return folder
+
+
+def pets_official(folder: Path) -> Path:
+    link(folder / "train", pets("trainval"))
+    link(folder / "test", pets("test"))
+    return folder
+
+
+def beans(folder: Path) -> Path:
+    """The test photos serve as `valid`, the only name that fastai scores. They choose nothing on either side."""
+    for theirs, ours in (("train", "train"), ("test", "valid")):
+        link(folder / ours, ((photo, photo.parent.name) for photo in (known_folder("beans") / theirs).glob("*/*.jpg")))
+    return folder
+
+
+def pets_flipped(folder: Path) -> set[str]:
+    """Make the trainval photos with one label in twenty changed at random, and return those photos' names."""
+    labelled, dice = pets("trainval"), random.Random(0)
+    breeds = sorted({breed for _, breed in labelled})
+    flipped = {photo.name for photo, _ in dice.sample(labelled, len(labelled) // 20)}
+    link(
+        folder, ((p, dice.choice([b for b in breeds if b != own]) if p.name in flipped else own) for p, own in labelled)
+    )
+    return flipped

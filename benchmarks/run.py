@@ -1,0 +1,151 @@
+"""Run the benchmarks, and write the manual's page about them.
+
+    python benchmarks/run.py [NAME ...]
+
+Each benchmark replaces its own entry of nbs/manual/benchmarks.json. Keep the machine idle meanwhile.
+"""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import folders
+import torch
+
+from rawtorch.data.known import known_folder
+from rawtorch.models.backbones import timm_model
+from rawtorch.recipe import PRESETS, Recipe
+
+HERE = Path(__file__).parent
+MANUAL = HERE.parent / "nbs" / "manual"
+CONVNEXT = "convnext_tiny.fb_in22k_ft_in1k"
+Figures = dict[str, Any]
+
+
+def timed(*command: object, cache: Path | None = None) -> Figures:
+    """A whole process's last line of JSON, with its time and peak memory. With no `cache` it gets an empty one."""
+    print(*command, file=sys.stderr)
+    with tempfile.TemporaryDirectory() as empty:
+        began = time.perf_counter()
+        environment = os.environ | {"RAWTORCH_CACHE": str(cache or empty)}
+        process: Any = subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.PIPE, env=environment)
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+    if status:
+        raise SystemExit(f"{command} failed.")
+    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return json.loads(output.splitlines()[-1]) | {"seconds": round(seconds, 1), "gigabytes": round(gigabytes, 2)}
+
+
+def brief(figures: Figures) -> Figures:
+    """What the page needs. The score is that of the test photos, if there are any."""
+    merged = figures | (figures.get("test") or {})
+    return {key: merged[key] for key in ("accuracy", "n", "n_train", "seconds", "gigabytes") if key in merged}
+
+
+def ours(folder: Path, *options: object, cache: Path | None = None) -> Figures:
+    with tempfile.TemporaryDirectory() as out:
+        return brief(timed("-m", "rawtorch", "train", folder, "--out", f"{out}/model", "--json", *options, cache=cache))
+
+
+def theirs(plan: str, folder: Path, export: Path) -> Figures:
+    return timed(HERE / "with_fastai.py", plan, folder, export)
+
+
+def beans(work: Path) -> Figures:
+    folder = folders.beans(work / "beans")
+    return {
+        "rawtorch default": ours(folder),
+        "rawtorch fast": ours(folder, "--preset", "fast"),
+        "fastai fine_tune(4)": theirs("fine_tune", folder, work / "export.pkl"),
+    }
+
+
+def pets_subset(work: Path) -> Figures:
+    folder = folders.pets_subset(work / "subset")
+    return {
+        "rawtorch default": ours(folder),
+        "rawtorch fast": ours(folder, "--preset", "fast"),
+        "rawtorch resnet34, 4 epochs": ours(folder, "--model", "resnet34", "--epochs", 4),
+        "fastai fine_tune(4)": theirs("fine_tune", folder, work / "export.pkl"),
+    }
+
+
+def frozen(work: Path) -> Figures:
+    """A frozen resnet34 on both sides. Then both predict with fastai's weights."""
+    folder, export, model = folders.pets_subset(work / "frozen"), work / "export.pkl", work / "converted"
+    unlabelled = folders.link(work / "unlabelled", folders.pets("test", 30))
+    figures = {
+        "rawtorch resnet34, head": ours(folder, "--model", "resnet34", "--epochs", 0),
+        "fastai 5 frozen epochs": theirs("frozen", folder, export),
+    }
+    timed("-m", "rawtorch", "convert", export, "--out", model, "--json")
+    return figures | {
+        "rawtorch predict": brief(timed("-m", "rawtorch", "predict", model, unlabelled, "--json")),
+        "fastai get_preds": theirs("predict", unlabelled, export),
+        "one pass": timed(HERE / "one_pass.py", folder),
+    }
+
+
+def pets_official(work: Path) -> Figures:
+    """The default recipe on the official split. Then `cv`, from the same features, on labels with planted mistakes."""
+    cache = work / "features"
+    default = ours(folders.pets_official(work / "official"), cache=cache)
+    flipped = folders.pets_flipped(work / "flipped")
+    results = timed("-m", "rawtorch", "cv", work / "flipped", "--out", work / "folds", "--json", cache=cache)
+    suspects = {Path(suspect["file"]).name for suspect in results["suspects"]}
+    counts = {"flipped": len(flipped), "suspects": len(suspects), "both": len(flipped & suspects)}
+    return {"rawtorch default": default, "wrong labels": counts}
+
+
+def scale(work: Path) -> Figures:
+    few = folders.link(work / "few", folders.pets("trainval", 17))
+    many = folders.link(work / "many", folders.pets("trainval", 85) + folders.pets("test", 85))
+    return {"few": ours(few, "--preset", "fast"), "ten times as many": ours(many, "--preset", "fast")}
+
+
+def cifar2(work: Path) -> Figures:
+    return {"rawtorch default": ours(known_folder("cifar2"))}
+
+
+def beans_tuned(work: Path) -> Figures:
+    return {"rawtorch ConvNeXt Tiny, 3 epochs": ours(known_folder("beans"), "--model", CONVNEXT, "--epochs", 3)}
+
+
+BENCHMARKS: list[Callable[[Path], Figures]] = [frozen, pets_subset, beans, pets_official, scale, cifar2, beans_tuned]
+
+
+def machine() -> str:
+    processor = torch.cuda.get_device_name() if torch.cuda.is_available() else torch.backends.cpu.get_cpu_capability()
+    return f"{os.cpu_count()} {platform.machine()} cores, {processor}, torch {torch.__version__.partition('+')[0]}"
+
+
+def main() -> None:
+    by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
+    chosen = [by_name[name] for name in parser.parse_args().names or by_name]
+    for name in (Recipe.model, PRESETS["fast"]["model"], "resnet34", CONVNEXT):
+        timm_model(name, pretrained=True)  # no run is timed with a download in it
+
+    path = MANUAL / "benchmarks.json"
+    for benchmark in chosen:
+        with tempfile.TemporaryDirectory() as work:
+            entry = benchmark(Path(work)) | {"machine": machine()}
+        results = json.loads(path.read_text()) if path.exists() else {}
+        path.write_text(json.dumps(results | {benchmark.__name__: entry}, indent=2) + "\n")
+    page = ["--to", "notebook", "--inplace", "--execute", "--ExecutePreprocessor.record_timing=False"]
+    subprocess.run([sys.executable, "-m", "nbconvert", MANUAL / "benchmarks.ipynb", *page], check=True)
+
+
+if __name__ == "__main__":
+    main()
