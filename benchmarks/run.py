@@ -97,14 +97,15 @@ def frozen(work: Path) -> Figures:
 
 
 def pets_official(work: Path) -> Figures:
-    """The default recipe on the official split. Then `cv`, from the same features, on labels with planted mistakes."""
-    cache = work / "features"
-    default = ours(folders.pets_official(work / "official"), cache=cache)
+    """The default recipe on the official split. Then `cv` from its features: on those labels, and on spoiled ones."""
+    cache, official = work / "features", folders.pets_official(work / "official")
+    default = ours(official, cache=cache)
+    ensemble = brief(timed("-m", "rawtorch", "cv", official, "--out", work / "ensemble", "--json", cache=cache))
     flipped = folders.pets_flipped(work / "flipped")
     results = timed("-m", "rawtorch", "cv", work / "flipped", "--out", work / "folds", "--json", cache=cache)
     suspects = {Path(suspect["file"]).name for suspect in results["suspects"]}
     counts = {"flipped": len(flipped), "suspects": len(suspects), "both": len(flipped & suspects)}
-    return {"rawtorch default": default, "wrong labels": counts}
+    return {"rawtorch default": default, "cv, features cached": ensemble, "wrong labels": counts}
 
 
 def scale(work: Path) -> Figures:

@@ -22,7 +22,7 @@ from typing import Any, get_args
 import rawtorch
 from .console import say
 from .errors import InputError
-from .processes import is_main
+from .processes import is_main, keep_freed_memory
 from .recipe import PRESETS, Reading, Recipe
 from .storage import check_new_file, write_file
 
@@ -219,6 +219,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(make_parser().parse_args(arguments))
     job, as_json = options.pop("job"), options.pop("json", False)
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # fastai's import sets it off
+    keep_freed_memory()  # a setting of the whole process, so it is for a command to make, and not for the library
     try:
         with redirect_stdout(sys.stderr):  # whatever a library prints, stdout holds only the result
             result, status = job(**options)

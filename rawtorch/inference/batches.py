@@ -8,6 +8,7 @@ __all__ = ['ImageSource', 'input_batches']
 # %% ../../nbs/api/inference/batches.ipynb #f7a38624
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 
 import torch
 from PIL import Image
@@ -43,8 +44,9 @@ def input_batches(
 
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
         places = range(len(sources))
-        coming = pool.map(prepare, places[:batch_size])
-        for start in places[::batch_size]:
-            batch = torch.stack(list(coming))
-            coming = pool.map(prepare, places[start + batch_size : start + 2 * batch_size])
-            yield batch.to(device, memory_format=torch.channels_last)
+        runs = (pool.map(prepare, places[start : start + 64]) for start in places[::64])
+        if device.type != "cpu":  # start on the next run while the device works; on a CPU the two would only compete
+            runs = (run for run, _ in pairwise(chain(runs, [iter(())])))
+        for run in runs:
+            for batch in torch.stack(list(run)).split(batch_size):
+                yield batch.to(device, memory_format=torch.channels_last)

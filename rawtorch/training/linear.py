@@ -14,6 +14,7 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 Holdout = tuple[list[int], list[int]]  # the rows to fit on, and the rows to judge by
@@ -46,7 +47,8 @@ def fit_linear(
     centre = features.mean(dim=0)
     scale = (features - centre).std().clamp(min=1e-12)  # one scale for all, so that C means the same for every body
     inputs = ((features - centre) / scale).numpy()
-    with warnings.catch_warnings():
+    # On small matrices NumPy's and SciPy's threads only wait for each other, which makes the fit three times as slow.
+    with warnings.catch_warnings(), threadpool_limits(1 if len(inputs) < 20_000 else None):
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping short only holds the weights down a little more
         warnings.filterwarnings("ignore", "The number of unique classes")  # few photos in each class is no mistake
         freedom = 1 / penalty if penalty else choose_freedom(inputs, targets.numpy(), holdouts)

@@ -35,7 +35,7 @@ from ..training.loop import EpochResult
 from ..training.tracking import make_tracker
 from .destination import OUT_OF_FOLD, REPORT, Destination
 from .forecast import announce
-from .run import photo_probabilities, valid_probabilities
+from .run import run_probabilities
 from .setup import Setup, is_model_folder, prepare, remember
 from .training import Job, finished_before, train_aloud
 
@@ -59,7 +59,7 @@ def train_fold(
         history = train_aloud(fold, checkpoint and replace(checkpoint, name=name), job.workers, run)
     model = fold.classifier.model
     member = model.get_submodule("head") if setup.recipe.head_only else model
-    return Fold(member, valid, valid_probabilities(fold.classifier, setup.recipe, train, valid), history)
+    return Fold(member, valid, run_probabilities(fold.classifier, valid, train), history)
 
 
 def as_ensemble(setup: Setup, folds: Sequence[Fold]) -> Classifier:
@@ -134,7 +134,7 @@ def cross_validate(
     suspects = suspect_labels(photos, probabilities, classes)
     rows = out_of_fold_rows(folds, classes, {suspect["file"] for suspect in suspects})
     held = {
-        side: score(theirs, photo_probabilities(ensemble, theirs), classes) if theirs else None
+        side: score(theirs, run_probabilities(ensemble, theirs), classes) if theirs else None
         for side, theirs in (("valid", split.valid), ("test", split.test))
     }
     ensemble.results = score(photos, probabilities, classes) | setup.figures() | held

@@ -53,8 +53,8 @@ def fit_head(classifier: Classifier, recipe: Recipe, train: Sequence[Photo], val
     return EpochResult(0, train_loss, *validate(head, [valid_batch]), time.perf_counter() - began)
 
 
-def head_probabilities(classifier: Classifier, train: Sequence[Photo], valid: Sequence[Photo]) -> Tensor:
-    """The probabilities of the validation photos, from the features that `fit_head` left in the cache."""
-    _, head = classifier.model.children()
-    _, (features, _) = feature_batches(classifier, train, valid)
-    return predict_batch(head, features)
+def head_probabilities(classifier: Classifier, photos: Sequence[Photo], cached_with: Sequence[Photo]) -> Tensor:
+    """The probabilities of some photos, from their cached features. Those are stored in runs, with other photos'."""
+    body, head = classifier.model.children()
+    features = body_features(body, [*cached_with, *photos], classifier.preprocessing)
+    return predict_batch(head, torch.stack([features[photo.digest] for photo in photos]))

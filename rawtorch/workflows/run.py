@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['sharing_gradients', 'over_everyone', 'Diverged', 'plan_stages', 'train_epochs', 'photo_probabilities',
-           'valid_probabilities']
+           'run_probabilities']
 
 # %% ../../nbs/api/workflows/run.ipynb #d07447bb
 import math
@@ -136,10 +136,8 @@ def photo_probabilities(classifier: Classifier, photos: Sequence[Photo]) -> Tens
     return torch.cat(from_everyone([classifier.probabilities(paths)] if paths else []))
 
 
-def valid_probabilities(
-    classifier: Classifier, recipe: Recipe, train: Sequence[Photo], valid: Sequence[Photo]
-) -> Tensor:
-    """The same for the validation photos of a run just finished: from the cached features, if the body is as it was."""
-    if recipe.head_only:
-        return head_probabilities(classifier, train, valid)
-    return photo_probabilities(classifier, valid)
+def run_probabilities(classifier: Classifier, photos: Sequence[Photo], train: Sequence[Photo] = ()) -> Tensor:
+    """The same after a run: through the cache, if the body is as published. For validation photos give `train`."""
+    if classifier.recipe and classifier.recipe.head_only:
+        return head_probabilities(classifier, photos, cached_with=train)
+    return photo_probabilities(classifier, photos)

@@ -24,7 +24,7 @@ from ..training.loop import EpochResult
 from ..training.tracking import Run, Tracker, make_tracker
 from .destination import REPORT, Destination
 from .forecast import announce
-from .run import Diverged, photo_probabilities, train_epochs, valid_probabilities
+from .run import Diverged, run_probabilities, train_epochs
 from .setup import Setup, prepare, remember
 
 # %% ../../nbs/api/workflows/training.ipynb #94f0aae9
@@ -81,11 +81,11 @@ def train_and_save(
     classifier, split, classes = setup.classifier, setup.split, setup.classifier.classes
     with job.tracker.run(asdict(setup.recipe)) as run:
         history = train_aloud(setup, checkpoint, job.workers, run)
-        photos, probabilities = split.valid, valid_probabilities(classifier, setup.recipe, split.train, split.valid)
+        photos, probabilities = split.valid, run_probabilities(classifier, split.valid, split.train)
         valid, test = score(photos, probabilities, classes), None
         run.log_scalar("final_accuracy", valid["accuracy"])
         if split.test:
-            test_probabilities = photo_probabilities(classifier, split.test)
+            test_probabilities = run_probabilities(classifier, split.test)
             test = score(split.test, test_probabilities, classes)
             run.log_scalar("test_accuracy", test["accuracy"])
             if valid_chose:
