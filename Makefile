@@ -3,18 +3,19 @@ PYTHON ?= python3
 CONSTRAINTS ?= constraints.txt
 BIN := .venv/bin
 INSTALLED := .venv/installed
-LESSONS ?= $(wildcard nbs/lessons/*.ipynb)
+LESSONS ?= $(wildcard nbs/lessons/*.ipynb) nbs/index.ipynb
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
-	| sed -E 's,\]\((lessons|manual|api)/,](nbs/\1/,g'
+	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g'
 
-.PHONY: demo lab test lint sync export outputs
+.PHONY: demo lab test lint sync export outputs docs test-browser test-packages benchmarks hooks
 
 demo: $(INSTALLED)
 	$(BIN)/rawtorch ladder sample
 
 lab: $(INSTALLED)
-	$(BIN)/jupyter lab nbs/lessons --LabApp.news_url=None \
-		--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
+	$(BIN)/rawtorch lessons nbs
 
 test: lint sync
 	$(BIN)/nbdev_test
@@ -48,6 +49,32 @@ outputs: $(INSTALLED)
 	$(BIN)/jupyter nbconvert $(LESSONS) --to notebook --inplace --CoalesceStreamsPreprocessor.enabled=True \
 		--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_all_outputs_tags=photos
 	for lesson in $(LESSONS); do $(BIN)/nbdev-clean --fname $$lesson; done
+
+# Builds the site in _docs. A conda tool gets Quarto from conda-forge; without one, Posit's own package fetches it.
+docs: $(INSTALLED)
+ifneq ($(shell PATH="$(PATH)" command -v quarto),)
+	$(BIN)/nbdev-docs
+else ifneq ($(CONDA),)
+	test -d .venv/quarto || $(CONDA) create -qy -p $(CURDIR)/.venv/quarto -c conda-forge --override-channels quarto
+	$(CONDA) run -p $(CURDIR)/.venv/quarto $(CURDIR)/$(BIN)/nbdev-docs
+else
+	$(BIN)/pip install -q quarto-cli && $(BIN)/nbdev-docs
+endif
+
+# JupyterLab, the report and the site in Chromium: the system's, or else Playwright's own.
+test-browser: docs
+	command -v chromium || $(BIN)/playwright install chromium
+	$(BIN)/pytest -q -m browser
+
+# A wheel, an sdist and a git address, each installed into a new environment.
+test-packages: $(INSTALLED)
+	$(BIN)/pytest -q -m packages
+
+benchmarks: $(INSTALLED)
+	$(BIN)/python benchmarks/run.py
+
+hooks: $(INSTALLED)
+	$(BIN)/nbdev-install-hooks
 
 $(INSTALLED): settings.ini pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,110 @@
+"""JupyterLab, the report and the site, in Chromium."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import urllib.error
+import urllib.request
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect, sync_playwright
+
+pytestmark = pytest.mark.browser
+SITE = Path(__file__).parents[1] / "_docs"
+
+
+@pytest.fixture
+def page():
+    """A page that can reach only this machine, and must not try for more."""
+    outside = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        elsewhere = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")
+        page.route(elsewhere, lambda route: (outside.append(route.request.url), route.abort()))
+        yield page
+    assert not outside
+
+
+@pytest.fixture
+def lab(cli, tmp_path):
+    """The address of `rawtorch lessons`, for a reader whose own Jupyter settings turn the token off."""
+    cli("lessons", tmp_path / "course", "--no-open")
+    lesson = nbformat.read(path := tmp_path / "course" / "lessons" / "07_loop.ipynb", as_version=4)
+    for cell in lesson.cells:
+        if cell.cell_type == "code":
+            cell.source, cell.outputs = cell.source.replace('= "pets", False', '= "sample", False'), []
+    nbformat.write(lesson, path)
+    (tmp_path / "jupyter_server_config.py").write_text("c.IdentityProvider.token = ''")
+    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path), "BROWSER": "true", "OMP_NUM_THREADS": "2"}
+    environment.pop("TQDM_DISABLE", None)
+    command = [sys.executable, "-m", "rawtorch", "lessons", tmp_path / "course"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment, start_new_session=True) as lab:
+        address = next(m for line in lab.stderr if (m := re.search(r"(http://127.0.0.1:\d+)/lab\?token=(\w+)", line)))
+        threading.Thread(target=lab.stderr.read, daemon=True).start()
+        yield address.groups()
+        os.killpg(lab.pid, signal.SIGTERM)
+
+
+def test_run_all_in_jupyterlab(page, lab):
+    address, token = lab
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        urllib.request.urlopen(f"{address}/api/contents")
+
+    page.set_viewport_size({"width": 1200, "height": 16000})  # JupyterLab draws only the cells in view
+    page.goto(f"{address}/lab/tree/lessons/07_loop.ipynb?token={token}&reset")
+    expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    expect(page.locator(".jp-OutputArea .progress-bar").first).to_be_visible(timeout=300_000)
+    expect(page.locator(".jp-OutputArea", has_text="Not yet")).to_have_count(3, timeout=600_000)
+    assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
+    assert page.locator(".jp-OutputArea img").first.evaluate("image => image.naturalWidth") > 500  # the diagram
+    fold = page.locator("details", has_text="Solution").first
+    expect(fold.locator("pre").first).to_be_hidden()
+    fold.locator("summary").click()
+    expect(fold.locator("pre").first).to_be_visible()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_report_draws_every_picture(page, model_folder, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(Path(f"{model_folder}.report.html").as_uri())
+    assert page.evaluate("document.images.length > 20 && [...document.images].every(image => image.naturalWidth)")
+    assert fits(page)
+
+
+def test_the_site_has_no_broken_link():
+    pages = list(SITE.rglob("*.html"))
+    assert len(pages) > 80
+    for path in pages:
+        for tag in BeautifulSoup(path.read_text(), "html.parser").select("[href], [src]"):
+            link = urlsplit(tag.get("href") or tag.get("src") or "")
+            assert link.scheme or (path.parent / unquote(link.path)).exists(), (path, link.path)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_site_fits_and_can_be_searched(page, width):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=SITE))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    page.set_viewport_size({"width": width, "height": 800})
+    for name in ("lessons/10_competition", "manual/benchmarks", "manual/commands", "api/workflows/training", "index"):
+        page.goto(f"http://127.0.0.1:{server.server_port}/{name}.html")
+        assert fits(page), name
+    page.evaluate("window.quartoOpenSearch()")
+    page.keyboard.type("BatchNorm")
+    expect(page.locator(".search-result-link").first).to_be_visible()
+    server.shutdown()

@@ -1,0 +1,60 @@
+"""The package as people install it."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, cwd):
+    done = subprocess.run([str(word) for word in command], cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """A folder with an sdist, and the wheel that is built from it."""
+    folder = tmp_path_factory.mktemp("built")
+    shutil.copytree(
+        ROOT, folder / "source", ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "build", "*.egg-info")
+    )
+    run(sys.executable, "-m", "build", "--outdir", folder, folder / "source", cwd=folder)
+    return folder
+
+
+def test_the_wheel_carries_the_course(built):
+    names = zipfile.ZipFile(next(built.glob("*.whl"))).namelist()
+    assert sum(name.startswith("rawtorch/notebooks/lessons/") for name in names) == 14
+    assert {"rawtorch/py.typed", "rawtorch/plots/report.html", "rawtorch/notebooks/manual/benchmarks.json"} <= set(
+        names
+    )
+
+
+def test_the_lessons_command_keeps_a_readers_work(cli, tmp_path):
+    assert cli("lessons", tmp_path, "--no-open")[0] == 0
+    worked, deleted, *others = sorted((tmp_path / "lessons").iterdir())
+    worked.write_text("my answers")
+    deleted.unlink()
+    assert cli("lessons", tmp_path, "--no-open")[0] == 0
+    assert worked.read_text() == "my answers" and deleted.exists() and len(others) == 12
+
+
+@pytest.mark.packages
+@pytest.mark.parametrize("kind", ["whl", "gz", "git"])
+def test_an_install_works_outside_the_checkout(built, tmp_path, kind):
+    source = f"git+{ROOT.as_uri()}" if kind == "git" else next(built.glob(f"*.{kind}"))
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    try:
+        run("env/bin/pip", "install", "-q", source, cwd=tmp_path)
+        assert "schedule" in run("env/bin/rawtorch", "ladder", "--photos", 20, "--epochs", 1, cwd=tmp_path)
+        assert "accuracy" in run("env/bin/rawtorch", "train", "sample", "--out", "model", cwd=tmp_path)
+        run("env/bin/rawtorch", "lessons", "course", "--no-open", cwd=tmp_path)
+        assert len(list(tmp_path.glob("course/lessons/*.ipynb"))) == 14
+    finally:
+        shutil.rmtree(tmp_path / "env")  # several gigabytes
