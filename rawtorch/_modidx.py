@@ -901,6 +901,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                       'rawtorch/workflows/destination.py'),
                                                 'rawtorch.workflows.destination.Destination.finish': ( 'api/workflows/destination.html#destination.finish',
                                                                                                        'rawtorch/workflows/destination.py'),
+                                                'rawtorch.workflows.destination.Destination.has_ours': ( 'api/workflows/destination.html#destination.has_ours',
+                                                                                                         'rawtorch/workflows/destination.py'),
                                                 'rawtorch.workflows.destination.Destination.is_finished': ( 'api/workflows/destination.html#destination.is_finished',
                                                                                                             'rawtorch/workflows/destination.py')},
             'rawtorch.workflows.evaluation': { 'rawtorch.workflows.evaluation.evaluate': ( 'api/workflows/evaluation.html#evaluate',

@@ -131,6 +131,13 @@ def test_out_destroys_nothing_that_it_did_not_write(cli, model_folder, shapes, t
     assert "new.report.html" in refusal(cli("train", shapes, "--out", tmp_path / "new", "--overwrite", *TINY_OPTIONS))
 
 
+def test_a_report_never_outlives_its_model(shapes, tmp_path):
+    rawtorch.train(shapes, tmp_path / "model", **TINY)
+    shutil.rmtree(tmp_path / "model")
+    rawtorch.train(shapes, tmp_path / "model", report=False, **TINY)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
 def test_an_unwritable_out_fails_before_training(cli, shapes, tmp_path):
     (tmp_path / "file").write_text("")
     outcome = cli("train", shapes, "--out", tmp_path / "file" / "model", *TINY_OPTIONS)

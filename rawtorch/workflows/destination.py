@@ -37,6 +37,10 @@ class Destination:
         """The path of a side file."""
         return Path(f"{self.folder.resolve()}{suffix}")
 
+    def has_ours(self, suffix: str) -> bool:
+        """Whether there is a side file of this kind that rawtorch wrote."""
+        return self.beside(suffix).is_file() and self.beside(suffix).read_bytes().startswith(OPENINGS[suffix])
+
     def check(self, *suffixes: str) -> None:
         """Refuse, before any work is done, if something cannot be written or would be lost unasked."""
         may_replace = self.overwrite or self.resume
@@ -49,9 +53,9 @@ class Destination:
             )
         for suffix in suffixes:
             path = self.beside(suffix)
-            if path.is_file() and not path.read_bytes().startswith(OPENINGS[suffix]):
+            if path.is_file() and not self.has_ours(suffix):
                 raise InputError(f"{path} is not as rawtorch wrote it; move it, or choose another --out.")
-            check_new_file(path, may_replace)
+            check_new_file(path, may_replace or suffix == REPORT)  # people edit a sheet, but not a report
 
     def is_finished(self, signature: dict[str, Any]) -> bool:
         """Whether a resumed run has saved its model already."""
@@ -74,6 +78,8 @@ class Destination:
     def finish(self, classifier: Classifier, side_files: dict[str, str]) -> None:
         """Write everything. The model comes last, so that a run with a model is complete."""
         if is_main():
+            if REPORT not in side_files and self.has_ours(REPORT):  # it would pass for the new model's
+                self.beside(REPORT).unlink()
             for suffix, text in side_files.items():
                 write_file(self.beside(suffix), text.encode(errors="surrogateescape"))
             classifier.save(self.folder, self.overwrite or self.resume)

@@ -165,6 +165,9 @@ def diagnose(
     ):
         raise InputError("The optimizer holds weights that are not the model's; give the `model` that it trains.")
 
+    if not (hasattr(learn.dls.valid, "after_item") and len(learn.dls.valid_ds)):
+        raise InputError("diagnose needs a Learner with fastai's own loaders and their photos, which an export lacks.")
+
     result = Diagnosis([], {})
     with seeded(0), torch.random.fork_rng(range(torch.cuda.device_count())):
         if loader is None:
