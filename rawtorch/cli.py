@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Outcome', 'run_ladder', 'run_lessons', 'run_check', 'run_train', 'run_cv', 'run_search', 'run_evaluate',
            'run_predict', 'run_convert', 'run_export', 'add_fields', 'add_data', 'add_device', 'add_training',
-           'make_parser', 'is_out_of_memory', 'main']
+           'make_parser', 'fail', 'is_out_of_memory', 'main']
 
 # %% ../nbs/api/cli.ipynb #3f974b6a
 import argparse
@@ -209,6 +209,12 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 # %% ../nbs/api/cli.ipynb #f5c22cbb
+def fail(cause: object) -> int:
+    """Say why, from whichever process it happened in, and return the exit status."""
+    print(f"rawtorch: {cause}", file=sys.stderr)
+    return 1
+
+
 def is_out_of_memory(error: Exception) -> bool:
     """PyTorch has a class for this only on CUDA; elsewhere just the message tells."""
     return isinstance(error, MemoryError) or any(words in str(error) for words in ("out of memory", "allocate memory"))
@@ -224,16 +230,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with redirect_stdout(sys.stderr):  # whatever a library prints, stdout holds only the result
             result, status = job(**options)
     except InputError as error:
-        say(f"rawtorch: {error}")
-        return 1
+        return fail(error)
     except OSError as error:
-        say(f"rawtorch: {error}; check the path, its permissions and the free space, and run the command again.")
-        return 1
+        return fail(f"{error}; check the path, its permissions and the free space, and run the command again.")
     except (MemoryError, RuntimeError) as error:
         if not is_out_of_memory(error):
             raise
-        say("rawtorch: the device ran out of memory; lower --batch-size or --size, or choose a smaller --model.")
-        return 1
+        return fail("the device ran out of memory; lower --batch-size or --size, or choose a smaller --model.")
     except KeyboardInterrupt:
         say("rawtorch: interrupted" + ("; go on with --resume." if job in (run_train, run_cv, run_search) else "."))
         return 130

@@ -36,9 +36,11 @@ def is_main() -> bool:
 @cache
 def accelerator(cpu: bool = False) -> Any:
     """Join the other processes. `pick_device` does so before anything is exchanged."""
-    from accelerate import Accelerator
+    from accelerate import Accelerator, DistributedDataParallelKwargs
 
-    return Accelerator(cpu=cpu, mixed_precision="no")  # the recipe's step sets its own precision
+    # A body that is cut at its feature map has weights that get no gradient. The recipe's step sets its own precision.
+    unused = DistributedDataParallelKwargs(find_unused_parameters=True)
+    return Accelerator(cpu=cpu, mixed_precision="no", kwargs_handlers=[unused])
 
 
 def my_share(things: Sequence[T]) -> Sequence[T]:

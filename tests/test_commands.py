@@ -97,6 +97,7 @@ def test_predict_keeps_an_existing_file_unless_told(cli, model_folder, shapes, t
         (["a/1.jpg", "b/1.jpg"], ["--pattern", "("], "pattern"),
         (["a/1.jpg", "b/1.jpg"], ["--batch-size", "0"], "batch"),
         (["a/1.jpg", "b/1.jpg"], ["--lr", "nan"], "lr"),
+        (["a/1.jpg", "b/1.jpg"], ["--workers", "-1"], "--workers"),
         (["a/1.jpg", "b/1.jpg"], ["--device", "abacus"], "abacus"),
     ],
 )

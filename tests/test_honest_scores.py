@@ -69,6 +69,26 @@ def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
     assert len(results["history"]) == 1 and str(model_folder) not in repr(results["signature"])
 
 
+def test_training_on_keeps_the_split_under_a_train_folder_and_never_trains_on_test_photos(
+    model_folder, shapes, tmp_path
+):
+    before = prepare(shapes, Reading(), Recipe(**TINY), "cpu").split
+    shutil.copytree(shapes, tmp_path / "train")
+    smaller_copy(before.train[0].path, tmp_path / "test" / before.train[0].label / "copy.jpg")
+    split = prepare(tmp_path, Reading(), Recipe(model=str(model_folder), epochs=1), "cpu").split
+    assert [photo.digest for photo in split.valid] == [photo.digest for photo in before.valid]
+    assert len(split.train) == len(before.train) and [photo.path.name for photo in split.leaked] == ["copy.jpg"]
+
+
+def test_a_model_with_no_record_of_its_photos_says_so_ever_after(model_folder, shapes, tmp_path):
+    classifier = rawtorch.load(model_folder)
+    assert not rawtorch.evaluate(classifier, shapes)["may_be_seen"]
+    classifier.seen = {}
+    classifier.save(tmp_path / "unrecorded")
+    results = rawtorch.train(shapes, tmp_path / "more", model=tmp_path / "unrecorded", epochs=1).results
+    assert "not on record" in str(results) and "not on record" in str(rawtorch.evaluate(tmp_path / "more", shapes))
+
+
 def test_a_saved_model_cannot_be_cross_validated_or_searched(model_folder, shapes):
     for job in (rawtorch.cv, rawtorch.search):
         with pytest.raises(InputError, match="may have seen"):

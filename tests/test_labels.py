@@ -108,6 +108,40 @@ def test_rows_and_photos_that_do_not_pair_up_are_reported(lay_out, tmp_path):
     assert all(name in report for name in ("twice", "rowless", "ghost"))
 
 
+def test_a_column_of_row_numbers_is_not_taken_for_the_photos(lay_out, tmp_path):
+    folder, sheet = lay_out("1.jpg", "2.jpg"), tmp_path / "labels.csv"
+    for text in ("id,image_path,label\n1,2.jpg,cat\n2,1.jpg,dog\n", ",name,label\n1,2,cat\n2,1,dog\n"):
+        sheet.write_text(text)
+        assert labels_in(folder, labels=str(sheet)) == {"2": "cat", "1": "dog"}
+    sheet.write_text("id,name,label\n1,2,cat\n2,1,dog\n")
+    with pytest.raises(InputError, match="--id-column"):
+        labels_in(folder, labels=str(sheet))
+
+
+def test_a_missing_photo_is_not_replaced_by_its_namesake(lay_out, tmp_path):
+    (tmp_path / "labels.csv").write_text("file,label\ncat/1.jpg,cat\ncat/2.jpg,cat\ndog/2.jpg,dog\n")
+    assert labels_in(lay_out("cat/1.jpg", "dog/2.jpg"), labels=str(tmp_path / "labels.csv")) == {"1": "cat", "2": "dog"}
+
+
+@pytest.mark.parametrize(
+    "name, text, expected",
+    [
+        ("labels.csv", "file,label,split\n1.jpg,cat,train\n1.jpg,dog,test\n", {"train": "cat", "test": "dog"}),
+        ("labels.csv", "file,label\n1.jpg,cat\n", {"train": "cat"}),
+        ("test.csv", "file,label\n1.jpg,dog\n", {"test": "dog"}),
+    ],
+)
+def test_split_folders_that_reuse_names(lay_out, tmp_path, name, text, expected):
+    (tmp_path / name).write_text(text)
+    photos = survey(lay_out("train/1.jpg", "test/1.jpg"), Reading(labels=str(tmp_path / name))).photos
+    assert {photo.path.parent.name: photo.label for photo in photos} == expected
+
+
+@pytest.mark.parametrize("name", ["val/images/val_0.jpg", "valid/IMG_0001.jpg", "test/unknown/c.jpg"])
+def test_unlabelled_photos_in_a_split_make_no_class(lay_out, name):
+    assert labels_in(lay_out("train/cat/a.jpg", "train/dog/b.jpg", name)) == {"a": "cat", "b": "dog"}
+
+
 def test_a_workbook_is_refused_by_name(lay_out, tmp_path):
     shutil.make_archive(tmp_path / "labels", "zip", lay_out("a.jpg", "b.jpg"))
     with pytest.raises(InputError, match="CSV"):

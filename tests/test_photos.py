@@ -15,7 +15,7 @@ from conftest import TINY_OPTIONS, refusal
 from PIL import Image, ImageCms
 
 import rawtorch
-from rawtorch.data.images import list_photos
+from rawtorch.data.images import list_photos, to_rgb
 
 # For each EXIF orientation, what a camera does to an upright picture before storing it.
 STORED = {
@@ -57,6 +57,21 @@ def test_orientations(photo, tmp_path, extension, orientation):
 def test_modes(photo, tmp_path, mode, extension):
     photo.convert(mode).save(tmp_path / f"photo.{extension}")
     assert gap(tmp_path / f"photo.{extension}", photo.convert(mode)) == 0
+
+
+def test_an_odd_exif_tag_does_no_harm_and_a_photo_is_turned_once(photo, tmp_path):
+    orientation, text_for_a_number = struct.pack("<HHIHH", 274, 3, 1, 6, 0), struct.pack("<HHI4s", 296, 2, 3, b"in")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + text_for_a_number + bytes(4)
+    photo.transpose(STORED[6]).save(tmp_path / "odd.jpg", exif=exif, quality=98)
+    assert gap(tmp_path / "odd.jpg", photo) < 3
+    assert to_rgb(rawtorch.open_image(tmp_path / "odd.jpg")).size == photo.size
+
+
+def test_a_picture_one_pixel_high_goes_through_a_whole_job(cli, shapes, photo, tmp_path):
+    folder = shutil.copytree(shapes, tmp_path / "photos" / "train")
+    (folder.parent / "valid" / "disc").mkdir(parents=True)
+    photo.resize((600, 1)).save(folder.parent / "valid" / "disc" / "divider.png")
+    assert cli("train", folder.parent, "--out", tmp_path / "model", *TINY_OPTIONS)[0] == 0
 
 
 def test_cmyk_jpeg(photo, tmp_path):

@@ -48,10 +48,11 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(cli, shapes, tmp_path, jo
     assert "finished already" in cli(*command, tmp_path / "broken", "--resume")[2]
 
 
-def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, tmp_path, monkeypatch):
+def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, model_folder, tmp_path, monkeypatch):
     photos = shutil.copytree(shapes, tmp_path / "photos")
     command = ["train", photos, *RUN, "--resume", "--out"]
     assert cli(*command, tmp_path / "unbroken")[0] == 0  # with no checkpoint, --resume starts afresh
+    shutil.copytree(model_folder, tmp_path / "broken")  # an older model, which the run is to replace
 
     def full_once_there_is_a_checkpoint(descriptor):
         if any(tmp_path.glob("broken.checkpoint/*.pt")):
@@ -59,7 +60,8 @@ def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, tmp_
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full_once_there_is_a_checkpoint)
-        assert "space" in refusal(cli(*command, tmp_path / "broken"))
+        assert "space" in refusal(cli(*command, tmp_path / "broken", "--overwrite"))
+    assert same_weights(tmp_path / "broken", model_folder)
     (photos / "disc" / "1.jpg").rename(photos / "cross" / "moved.jpg")
     assert "photos or their labels" in refusal(cli(*command, tmp_path / "broken"))
     (photos / "cross" / "moved.jpg").rename(photos / "disc" / "1.jpg")

@@ -76,7 +76,7 @@ def items_from_folders(base: Path, splits: dict[Path, str | None], pattern: str 
 
     layouts = set()
     labels: dict[Path, str] = {}
-    for folder, photos in sorted(parts.items(), key=lambda part: splits[part[1][0]] == "test"):
+    for folder, photos in sorted(parts.items(), key=lambda part: splits[part[1][0]] != "train"):
         is_test = splits[photos[0]] == "test" and len(parts) > 1
         try:
             if pattern:
@@ -87,8 +87,8 @@ def items_from_folders(base: Path, splits: dict[Path, str | None], pattern: str 
             if is_test:
                 continue  # a competition's test photos have no labels
             raise
-        if is_test and set(found.values()).isdisjoint(labels.values()):
-            continue  # the same, in a folder called "unknown" or with names like test_1.jpg
+        if labels and splits[photos[0]] != "train" and set(found.values()).isdisjoint(labels.values()):
+            continue  # no labels either, but a folder called "images" or names like val_1.jpg
         layouts.add(layout)
         labels |= found
 

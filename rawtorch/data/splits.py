@@ -109,14 +109,17 @@ def seen_families(photos: Sequence[Photo], seen: dict[str, np.ndarray], side: st
 
 def keep_sides(photos: Sequence[Photo], seen: dict[str, np.ndarray], copies: str) -> list[Photo]:
     """Give photos the sides that they had for an earlier model."""
-    # Training comes last, and so wins where a family was on both sides.
-    sides = {family: side for side in ("valid", "train") for family in seen_families(photos, seen, side, copies)}
-    return [
-        replace(photo, split=sides[photo.family])
-        if photo.family in sides and (photo.split is None or sides[photo.family] == "train")
-        else photo
-        for photo in photos
-    ]
+    trained, validated = (seen_families(photos, seen, side, copies) for side in ("train", "valid"))
+    in_train = {photo.family for photo in photos if photo.split in (None, "train")}
+    has_own_valid = any(photo.split == "valid" for photo in photos)
+
+    def side_of(photo: Photo) -> str | None:
+        if photo.family in trained:  # `make_split` leaves out, and reports, those that have family in training
+            return photo.split if photo.split and photo.family in in_train else "train"
+        is_free = photo.split is None or (photo.split == "train" and not has_own_valid)
+        return "valid" if photo.family in validated and is_free else photo.split
+
+    return [replace(photo, split=side_of(photo)) for photo in photos]
 
 # %% ../../nbs/api/data/splits.ipynb #e24e58ac
 def make_folds(photos: Sequence[Photo], n_folds: int, seed: int) -> list[tuple[list[Photo], list[Photo]]]:

@@ -6,6 +6,7 @@
 __all__ = ['ImageSource', 'input_batches']
 
 # %% ../../nbs/api/inference/batches.ipynb #f7a38624
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise
@@ -30,7 +31,8 @@ def input_batches(
 ) -> Iterator[Tensor]:
     """The photos as model input, in order, a batch at a time."""
     transform = preprocessing.transforms()
-    batch_size = 8 if device.type == "cpu" else 64  # small batches stay in a CPU's cache
+    # Small batches stay in a CPU's cache. A GPU gets as many pixels as 64 photos of the usual size have.
+    batch_size = 8 if device.type == "cpu" else max(1, 64 * 224**2 // math.prod(preprocessing.shape))
 
     def prepare(place: int) -> Tensor:
         source = sources[place]

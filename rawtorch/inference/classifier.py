@@ -71,6 +71,11 @@ class Classifier:
     results: dict[str, Any] = field(default_factory=dict, repr=False)  # the figures of its training run
     seen: dict[str, np.ndarray] = field(default_factory=dict, repr=False)  # fingerprints of "train" and "valid" photos
 
+    @property
+    def knows_its_photos(self) -> bool:
+        """Whether `seen` has all that the model trained on. A converted one's does not, even after training on."""
+        return "train" in self.seen and "unrecorded" not in self.seen
+
     def probabilities(
         self, sources: Sequence[ImageSource], problems: dict[int, str] | None = None, tta: bool = False
     ) -> Tensor:

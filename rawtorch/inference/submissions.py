@@ -54,7 +54,7 @@ def submission(
     """The sample's own columns, ids and order, with the model's answers. `str()` of it is the CSV."""
     classifier = model if isinstance(model, Classifier) else load(model, device)
     index = PhotoIndex(list(dict.fromkeys(Path(str(source)) for source in gather(images))))
-    written = [row for row in read_rows(sample, tidy=str) if any(map(clean_text, row))]
+    written = read_rows(sample, tidy=str)
     tidied = [[clean_text(cell) for cell in row] for row in written]
     header, body, id_place = find_table(tidied, index, None)
     columns = answer_columns(header, id_place, classifier.classes)

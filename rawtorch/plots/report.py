@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image, ImageOps
+from PIL import Image
 from torch import Tensor
 
 from ..data.augment import augmented_transforms
@@ -34,7 +34,8 @@ TILES, MOST_SUSPECTS, THUMBNAIL = 12, 48, 200
 
 def picture_url(picture: Image.Image) -> str:
     """A small JPEG that carries none of the photo's metadata."""
-    small, content = ImageOps.contain(picture, (THUMBNAIL, THUMBNAIL)), io.BytesIO()
+    small, content = picture.copy(), io.BytesIO()
+    small.thumbnail((THUMBNAIL, THUMBNAIL))
     small.info.clear()
     small.save(content, "JPEG", quality=80)
     return "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()

@@ -13,7 +13,7 @@ from .loop import Step
 
 # %% ../../nbs/lessons/11_small_data.ipynb #39b52c93
 def with_mixing(step: Step, n_classes: int, kind: str = "both") -> Step:
-    """A step that first blends the batch's photos and labels in pairs, by "mixup", "cutmix" or "both" in turn."""
+    """A step that first blends the batch's photos and labels in pairs, by "mixup", "cutmix" or "both" at random."""
     mixup, cutmix = v2.MixUp(alpha=0.4, num_classes=n_classes), v2.CutMix(num_classes=n_classes)
     mix = {"mixup": mixup, "cutmix": cutmix, "both": v2.RandomChoice([mixup, cutmix])}[kind]
 

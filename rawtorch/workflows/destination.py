@@ -61,8 +61,8 @@ class Destination:
         """Whether a resumed run has saved its model already."""
         if not (self.resume and holds_our_files(self.folder) and (self.folder / CONFIG).exists()):
             return False
-        finished = read_config(self.folder).get("results", {}).get("signature", {})
-        if not self.overwrite:
+        finished = read_config(self.folder).get("results", {}).get("signature") or {}
+        if not (self.overwrite or Checkpoint(self.folder, {}).any_saved()):  # that run was begun with --overwrite
             check_signature(finished, signature, self.folder)
         return finished == signature
 

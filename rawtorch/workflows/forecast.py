@@ -47,12 +47,12 @@ def roughly(seconds: float) -> str:
     return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.0f} hours"
 
 # %% ../../nbs/api/workflows/forecast.ipynb #cf408cd9
-GRADIENT_CHOICES = ("lr_spread", "batch_size", "optimizer", "weight_decay", "schedule", "augment", "mix")
+GRADIENT_CHOICES = ("lr", "lr_spread", "batch_size", "optimizer", "weight_decay", "schedule", "augment", "mix")
 
 
 def idle_choices(asked: Recipe) -> list[str]:
     """The options that were given, but that change nothing when only a linear head is fitted."""
-    changed = [name for name in ("lr", *GRADIENT_CHOICES) if getattr(asked, name) != getattr(Recipe, name)]
+    changed = [name for name in GRADIENT_CHOICES if getattr(asked, name) != getattr(Recipe, name)]
     return ["--" + name.replace("_", "-") for name in changed] if asked.head_only else []
 
 

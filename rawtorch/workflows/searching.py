@@ -82,8 +82,10 @@ def next_trial(study: optuna.Study, space: Space, seed: int) -> optuna.Trial:
     study.sampler = optuna.samplers.TPESampler(n_startup_trials=5, seed=seed_for(seed, n_done) % 2**32)
     # Early epochs say little: under one cycle a high rate looks worst just before it pays off.
     study.pruner = optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=2)
-    if (grid := grid_of(space)) and not study.get_trials(states=[TrialState.WAITING]):
-        study.enqueue_trial(grid[n_done])
+    if grid := grid_of(space):
+        study.pruner = optuna.pruners.NopPruner()
+        if not study.get_trials(states=[TrialState.WAITING]):
+            study.enqueue_trial(grid[n_done])
     return study.ask(space)
 
 

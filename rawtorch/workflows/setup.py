@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.copies import FINGERPRINT_LENGTH
 from ..data.preprocessing import Preprocessing
 from ..data.seeds import seeded
 from ..data.splits import Split, keep_sides, make_split, seen_families
@@ -75,6 +76,8 @@ def earlier_classifier(recipe: Recipe, device: str | None) -> Classifier:
     # The saved recipe must hold no path, so it names the network.
     before = earlier.recipe or Recipe(model=earlier.architecture["name"], head="fastai")
     kept = {name: getattr(before, name) for name in ("model", "head", "size", "pretrained")}
+    if not earlier.knows_its_photos:
+        earlier.seen["unrecorded"] = np.zeros((0, FINGERPRINT_LENGTH))
     return replace(earlier, recipe=replace(recipe, **kept))
 
 

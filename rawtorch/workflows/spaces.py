@@ -74,7 +74,7 @@ def make_space(recipe: Recipe, given: Mapping[str, Any] | None, fixed: Sequence[
     corners = [replace(recipe, **corner) for corner in ParameterGrid({n: extremes(d) for n, d in space.items()})]
     if any(is_model_folder(name) for name in {corner.model for corner in corners}):
         raise InputError("A saved model may have seen these photos, which would flatter the search; name timm models.")
-    idle = [name for name in space if name in ("lr", *GRADIENT_CHOICES)]
+    idle = [name for name in space if name in GRADIENT_CHOICES]
     if idle and all(corner.head_only for corner in corners):
         raise InputError(f"Without epochs the head is fitted directly, so {idle[0]} has no effect; give --epochs.")
     return space

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..console import Summary, say
+from ..errors import InputError
 from ..inference.classifier import Classifier, load
 from ..inference.scores import describe_score, score, suspect_labels
 from ..models.devices import pick_device
@@ -23,6 +24,7 @@ from ..training.checkpoints import Checkpoint
 from ..training.loop import EpochResult
 from ..training.tracking import Run, Tracker, make_tracker
 from .destination import REPORT, Destination
+from .evaluation import MAY_BE_SEEN
 from .forecast import announce
 from .run import Diverged, run_probabilities, train_epochs
 from .setup import Setup, prepare, remember
@@ -37,6 +39,10 @@ class Job:
     workers: int | None = None
     report: bool = True
     began: float = field(default_factory=time.perf_counter)
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 0:
+            raise InputError(f"--workers must be 0 or more, not {self.workers}.")
 
     @property
     def seconds(self) -> float:
@@ -67,7 +73,8 @@ def train_aloud(setup: Setup, checkpoint: Checkpoint | None, workers: int | None
 def score_lines(results: dict[str, Any]) -> list[str]:
     """The scores of a run, as sentences."""
     lines = [f"Validation: {describe_score(results)}"]
-    return lines + ([f"Test: {describe_score(results['test'])}"] if results["test"] else [])
+    lines += [f"Test: {describe_score(results['test'])}"] if results["test"] else []
+    return lines + ([MAY_BE_SEEN] if results["may_be_seen"] else [])
 
 
 def train_and_save(
@@ -94,6 +101,7 @@ def train_and_save(
         figures = (test if test and valid_chose else valid) | setup.figures() | (more_figures or {})
         figures |= {
             "test": test,
+            "may_be_seen": not classifier.knows_its_photos,
             "suspects": suspect_labels(photos, probabilities, classes),
             "history": [asdict(result) for result in history],
             "seconds": job.seconds,

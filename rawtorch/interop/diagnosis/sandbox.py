@@ -19,6 +19,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
+from ..bridge import plain_dataloaders
+
 # %% ../../../nbs/api/interop/diagnosis/sandbox.ipynb #f0f7036a
 Plan = list[list[dict[str, float]]]  # for each step and parameter group: "lr" and, if there is one, "mom"
 
@@ -42,9 +44,9 @@ class NoteRates(fastai.Callback):
 def twin_of(learn: Any, device: torch.device, fit: Callable[[Any], object] | None) -> tuple[Any, Plan]:
     """A Learner with a copy of the model and a new optimizer, as `fit` would leave it, and that fit's plan."""
     model, opt_func, loss_func = deepcopy((learn.model, learn.opt_func, learn.loss_func))
-    blanks = [(torch.zeros(1), torch.zeros(1))] * len(learn.dls.train)
+    blanks: Any = [(torch.zeros(1), torch.zeros(1))] * len(learn.dls.train)
     settings = {name: getattr(learn, name) for name in ("lr", "splitter", "wd", "wd_bn_bias", "train_bn", "moms")}
-    dls = fastai.DataLoaders(blanks, blanks)
+    dls = plain_dataloaders(blanks, blanks, device)
     noter = NoteRates()
     twin = fastai.Learner(
         dls,
