@@ -21,10 +21,11 @@ from .schedule import Stage, one_cycle
 from .steps import make_mixed_precision_step
 
 # %% ../../nbs/api/training/choices.ipynb #29ce366e
-def usual_rate(model: nn.Module, optimizer: str) -> float:
-    """fastai's default rate; less for networks without BatchNorm, such as transformers, and more for SGD."""
+def usual_rate(model: nn.Module, recipe: Recipe) -> float:
+    """fastai's default rate; less where BatchNorm is held or, as in a transformer, absent; and more for SGD."""
     has_batch_norm = any(isinstance(layer, BATCH_NORMS) for layer in model.modules())
-    return (2e-3 if has_batch_norm else 2e-4) * (10 if optimizer == "sgd" else 1)
+    rate = 2e-4 if not has_batch_norm else 5e-4 if recipe.fits_head else 2e-3
+    return rate * (10 if recipe.optimizer == "sgd" else 1)
 
 
 def make_optimizer(model: nn.Module, recipe: Recipe, stage: Stage) -> Optimizer:

@@ -69,7 +69,7 @@ def plan_stages(model: nn.Module, recipe: Recipe, new_head: bool) -> list[Stage]
     """The cycles of gradient training that a recipe asks for."""
     warm_head = new_head and recipe.pretrained and recipe.head == "fastai"
     spread = recipe.lr_spread if recipe.pretrained else 1  # a random body has nothing to protect
-    lr = recipe.lr or usual_rate(model, recipe.optimizer)
+    lr = recipe.lr or usual_rate(model, recipe)
     return fine_tune_stages(model, recipe.epochs, lr, recipe.frozen_epochs if warm_head else 0, spread)
 
 # %% ../../nbs/api/workflows/run.ipynb #978d053c

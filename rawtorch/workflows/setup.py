@@ -88,7 +88,7 @@ def fill_in(classifier: Classifier) -> Recipe:
     suits_batches = device_of(classifier.model).type == "cuda" and recipe.augment != "strong"
     classifier.recipe = replace(
         recipe,
-        lr=recipe.lr or usual_rate(classifier.model, recipe.optimizer),
+        lr=recipe.lr or usual_rate(classifier.model, recipe),
         batch_augment=suits_batches if recipe.batch_augment is None else recipe.batch_augment,
     )
     return classifier.recipe
