@@ -1,6 +1,7 @@
 """From a fastai image classifier to plain PyTorch, with every swap proved."""
 
 import os
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +13,9 @@ os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")
+
+# Importing fastai sets this one off, and a user can do nothing about it.
+warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
 
 # A name's module is imported on first use, so that `rawtorch --help` never waits for torch.
 _NAMES = {

@@ -12,7 +12,6 @@ import argparse
 import io
 import json
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import fields
@@ -224,7 +223,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     options = vars(make_parser().parse_args(arguments))
     job, as_json = options.pop("job"), options.pop("json", False)
-    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # fastai's import sets it off
     keep_freed_memory()  # a setting of the whole process, so it is for a command to make, and not for the library
     try:
         with redirect_stdout(sys.stderr):  # whatever a library prints, stdout holds only the result

@@ -8,7 +8,6 @@ __all__ = ['T', 'under_test', 'Lesson', 'start_lesson']
 # %% ../../nbs/api/course/setup.ipynb #58b7df87
 import os
 import tempfile
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -107,7 +106,6 @@ class Lesson:
 # %% ../../nbs/api/course/setup.ipynb #ea8f2c9a
 def start_lesson(data: StrPath = "pets", full: bool = False) -> Lesson:
     """Fetch a lesson's data, and seed everything. Tests get the sample, and so does a reader whose download fails."""
-    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # fastai's import sets it off
     if under_test():
         torch.set_num_threads(1)  # nbdev runs a notebook on each core
         data = "sample"
