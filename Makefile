@@ -7,7 +7,7 @@ LESSONS ?= $(wildcard nbs/lessons/*.ipynb) nbs/index.ipynb
 CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
-	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g'
+	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g' | cat -s
 
 .PHONY: demo lab test lint sync export outputs docs test-browser test-packages benchmarks hooks
 

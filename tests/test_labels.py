@@ -37,7 +37,7 @@ def labels_in(folder, **reading):
         ["wrapper/cat/a.jpg", "wrapper/dog/b.jpg"],
         ["cat/2024/a.jpg", "dog/park/day/b.jpg"],
         ["Train/cat/a.jpg", "Train/dog/b.jpg"],
-        ["wrapper/TRAIN/cat/a.jpg", "wrapper/Validation/dog/b.jpg"],
+        ["wrapper/TRAIN/cat/a.jpg", "wrapper/TRAIN/dog/b.jpg", "wrapper/Validation/dog/b.jpg"],
     ],
 )
 def test_class_folders(lay_out, names):

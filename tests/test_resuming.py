@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from conftest import TINY_OPTIONS, refusal, same_weights
@@ -18,7 +19,9 @@ RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 def stop_after(words, how, *arguments):
     """Start a command, send it a signal once it has printed `words`, and return the rest of what it prints."""
     command = [sys.executable, "-m", "rawtorch", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job's children ignore it
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True, "preexec_fn": heed_ctrl_c}
+    with subprocess.Popen(command, **options) as process:
         assert any(words in line for line in process.stderr)
         os.killpg(process.pid, how)
         rest = process.stderr.read()
