@@ -4,7 +4,7 @@ CONSTRAINTS ?= constraints.txt
 BIN := .venv/bin
 INSTALLED := .venv/installed
 LESSONS ?= $(wildcard nbs/lessons/*.ipynb) nbs/index.ipynb
-CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
 	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g' | cat -s
@@ -52,7 +52,7 @@ outputs: $(INSTALLED)
 
 # Builds the site in _docs. A conda tool gets Quarto from conda-forge; without one, Posit's own package fetches it.
 docs: $(INSTALLED)
-ifneq ($(shell PATH="$(PATH)" command -v quarto),)
+ifneq ($(shell PATH="$(PATH)" command -v quarto; true),)
 	$(BIN)/nbdev-docs
 else ifneq ($(CONDA),)
 	test -d .venv/quarto || $(CONDA) create -qy -p $(CURDIR)/.venv/quarto -c conda-forge --override-channels quarto
