@@ -14,7 +14,13 @@ website:
       - section: Lessons
         contents: lessons/*.ipynb
       - section: Manual
-        contents: manual/*.ipynb
+        contents:
+          - manual/phrasebook.ipynb
+          - manual/your_data.ipynb
+          - manual/commands.ipynb
+          - manual/model_folder.ipynb
+          - manual/your_own_model.ipynb
+          - manual/benchmarks.ipynb
       - section: API reference
         contents: api/**
 
@@ -24,4 +30,8 @@ format:
     theme: default
     css: styles.css
     toc: true
+    code-overflow: wrap
+    tbl-colwidths: false
+    grid:
+      body-width: 1000px
     html-math-method: mathml

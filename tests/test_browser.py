@@ -101,7 +101,7 @@ def test_the_site_fits_and_can_be_searched(page, width):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=SITE))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     page.set_viewport_size({"width": width, "height": 800})
-    for name in ("lessons/10_competition", "manual/benchmarks", "manual/commands", "api/workflows/training", "index"):
+    for name in ("lessons/competition", "manual/benchmarks", "manual/commands", "api/workflows/training", "index"):
         page.goto(f"http://127.0.0.1:{server.server_port}/{name}.html")
         assert fits(page), name
     page.evaluate("window.quartoOpenSearch()")
