@@ -60,6 +60,8 @@ else ifneq ($(CONDA),)
 else
 	$(BIN)/pip install -q quarto-cli && $(BIN)/nbdev-docs
 endif
+	@# Quarto loads two scripts from another host for any HTML output. Our tables need neither.
+	perl -i -ne 'print unless /^<script src="https:|^<script .*define\(.jquery/' _docs/*/*.html
 
 # JupyterLab, the report and the site in Chromium: the system's, or else Playwright's own.
 test-browser: docs

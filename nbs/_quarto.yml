@@ -24,6 +24,9 @@ website:
       - section: API reference
         contents: api/**
 
+filters:
+  - source-links.lua
+
 format:
   html:
     # A plain theme, as the others fetch their fonts from elsewhere.
