@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import rawtorch
 from rawtorch import InputError
+from rawtorch.data.items import clean_text
 from rawtorch.data.sheets import as_text, csv_text, read_rows
 from rawtorch.data.survey import survey
 from rawtorch.recipe import Reading
@@ -140,6 +141,19 @@ def test_split_folders_that_reuse_names(lay_out, tmp_path, name, text, expected)
 @pytest.mark.parametrize("name", ["val/images/val_0.jpg", "valid/IMG_0001.jpg", "test/unknown/c.jpg"])
 def test_unlabelled_photos_in_a_split_make_no_class(lay_out, name):
     assert labels_in(lay_out("train/cat/a.jpg", "train/dog/b.jpg", name)) == {"a": "cat", "b": "dog"}
+
+
+@pytest.mark.parametrize(
+    "text, words", [("id,label,variety\na,,x\nb,,y\n", "has a label"), ("id,label\na,c\0at\nb,dog\n", "NUL")]
+)
+def test_a_sheet_with_no_usable_labels_is_refused(lay_out, tmp_path, text, words):
+    (tmp_path / "labels.csv").write_text(text)
+    with pytest.raises(InputError, match=words):
+        labels_in(lay_out("a.jpg", "b.jpg"), labels=str(tmp_path / "labels.csv"))
+
+
+def test_a_name_read_in_an_ascii_locale_is_the_same_text():
+    assert clean_text("Größe".encode().decode("ascii", "surrogateescape")) == "Größe"
 
 
 def test_a_workbook_is_refused_by_name(lay_out, tmp_path):

@@ -52,4 +52,5 @@ def split_called(name: str) -> str | None:
 
 def clean_text(text: str) -> str:
     """Text without outer spaces, in the one Unicode form: macOS stores "ö" as two characters, Excel as one."""
+    text = text.encode(errors="surrogateescape").decode(errors="surrogateescape")  # a name read in an ASCII locale
     return unicodedata.normalize("NFC", text.strip())

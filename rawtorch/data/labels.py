@@ -131,7 +131,8 @@ def items_from_sheet(splits: dict[Path, str | None], reading: Reading) -> Listin
     if reading.label_column:
         label_place = column_called(reading.label_column, header)
     else:
-        others = [i for i in range(len(header)) if i not in (id_place, group_place) and any(row[i] for row in rows)]
+        others = [i for i in range(len(header)) if i not in (id_place, group_place)]
+        others = [i for i in others if plain(header[i]) in LABEL_HEADINGS or any(row[i] for row in rows)]
         others = [i for i in others if header[i] and plain(header[i]) not in ("split", "isvalid")]
         label_place = choose_column(others, header, LABEL_HEADINGS, "--label-column")
 

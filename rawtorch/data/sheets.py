@@ -33,6 +33,8 @@ def read_rows(sheet: StrPath, tidy: Callable[[str], str] = clean_text) -> list[l
     if path.stat().st_size > MAX_SHEET_MEGABYTES * 10**6:
         raise InputError(f"{sheet} is over the limit of {MAX_SHEET_MEGABYTES} MB; keep only the columns needed.")
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{sheet} has NUL characters, so it is damaged or not text; save it again as CSV in UTF-8.")
     dialect = clevercsv.Detector().detect(text[:20_000], delimiters=[",", ";", "\t"])
     delimiter = (dialect and dialect.delimiter) or ","
     try:
