@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 import urllib.error
 import urllib.request
 from functools import partial
@@ -49,8 +51,15 @@ def lab(cli, tmp_path):
     environment.pop("TQDM_DISABLE", None)
     command = [sys.executable, "-m", "rawtorch", "lessons", tmp_path / "course"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment, start_new_session=True) as lab:
-        address = next(m for line in lab.stderr if (m := re.search(r"(http://127.0.0.1:\d+)/lab\?token=(\w+)", line)))
+        address = next(
+            m for line in lab.stderr if (m := re.search(r"(http://127.0.0.1:\d+)/lab\S*\?token=(\w+)", line))
+        )
         threading.Thread(target=lab.stderr.read, daemon=True).start()
+        for _ in range(100):  # it prints its address a moment before it listens
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", urlsplit(address[1]).port)) == 0:
+                    break
+            time.sleep(0.2)
         yield address.groups()
         os.killpg(lab.pid, signal.SIGTERM)
 
@@ -64,8 +73,10 @@ def test_run_all_in_jupyterlab(page, lab):
     page.goto(f"{address}/lab/tree/lessons/07_loop.ipynb?token={token}&reset")
     expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
-    expect(page.locator(".jp-OutputArea .progress-bar").first).to_be_visible(timeout=300_000)
+    page.locator('[data-command="runmenu:run-all"]').click()
+    expect(page.locator(".jp-OutputArea", has_text=re.compile(r"training: +\d+%\|")).first).to_be_visible(
+        timeout=300_000
+    )
     expect(page.locator(".jp-OutputArea", has_text="Not yet")).to_have_count(3, timeout=600_000)
     assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
     assert page.locator(".jp-OutputArea img").first.evaluate("image => image.naturalWidth") > 500  # the diagram
@@ -104,7 +115,8 @@ def test_the_site_fits_and_can_be_searched(page, width):
     for name in ("lessons/competition", "manual/benchmarks", "manual/commands", "api/workflows/training", "index"):
         page.goto(f"http://127.0.0.1:{server.server_port}/{name}.html")
         assert fits(page), name
-    page.evaluate("window.quartoOpenSearch()")
-    page.keyboard.type("BatchNorm")
+    if width < 992:  # Quarto folds the box into a button
+        page.locator(".quarto-search-button").click()
+    page.locator("input.aa-Input").fill("BatchNorm")
     expect(page.locator(".search-result-link").first).to_be_visible()
     server.shutdown()
