@@ -75,7 +75,7 @@ def pets_subset(work: Path) -> Figures:
     return {
         "rawtorch default": ours(folder),
         "rawtorch fast": ours(folder, "--preset", "fast"),
-        "rawtorch resnet34, 4 epochs": ours(folder, "--model", "resnet34", "--epochs", 4),
+        "rawtorch resnet34, 4 epochs": ours(folder, "--model", "resnet34", "--epochs", 4, "--lr", 2e-3),
         "fastai fine_tune(4)": theirs("fine_tune", folder, work / "export.pkl"),
     }
 

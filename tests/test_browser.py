@@ -47,8 +47,8 @@ def lab(cli, tmp_path):
             cell.source, cell.outputs = cell.source.replace('= "pets", False', '= "sample", False'), []
     nbformat.write(lesson, path)
     (tmp_path / "jupyter_server_config.py").write_text("c.IdentityProvider.token = ''")
-    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path), "BROWSER": "true", "OMP_NUM_THREADS": "2"}
-    environment.pop("TQDM_DISABLE", None)
+    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path), "BROWSER": "true"}
+    environment = {name: value for name, value in environment.items() if name not in ("TQDM_DISABLE", "MPLBACKEND")}
     command = [sys.executable, "-m", "rawtorch", "lessons", tmp_path / "course"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment, start_new_session=True) as lab:
         address = next(
