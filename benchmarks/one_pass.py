@@ -4,19 +4,19 @@ import json
 import sys
 import time
 
-import torch
-
 from rawtorch import Preprocessing, create_model
-from rawtorch.data.images import list_photos
-from rawtorch.inference.batches import input_batches
+from rawtorch.cli import keep_freed_memory
+from rawtorch.data.files import list_photos
+from rawtorch.inference.batches import in_batches, model_outputs
 from rawtorch.inference.classifier import place_model
 from rawtorch.models.devices import device_of
 
 if __name__ == "__main__":
     body = place_model(create_model("resnet34", 2, "linear").get_submodule("body"), None).eval()
-    photos = list_photos(sys.argv[1])
+    photos, preprocessing = list_photos(sys.argv[1]), Preprocessing.for_size(224)
+    batches = in_batches(range(len(photos)), preprocessing, device_of(body))
+    keep_freed_memory()
     began = time.perf_counter()
-    with torch.inference_mode():
-        for batch in input_batches(photos, Preprocessing.for_size(224), device_of(body)):
-            body(batch).cpu()
-    print(json.dumps({"n": len(photos), "pass_seconds": round(time.perf_counter() - began, 1)}))
+    with model_outputs(body, photos, batches, preprocessing) as rows:
+        features = list(rows)
+    print(json.dumps({"n": len(features), "pass_seconds": round(time.perf_counter() - began, 1)}))

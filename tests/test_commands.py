@@ -6,7 +6,9 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
 from conftest import TINY, TINY_OPTIONS, refusal
@@ -187,3 +189,54 @@ def test_ladder(cli):
     rungs = json.loads(out)["rungs"]
     assert status == 0 and len(rungs) == 7
     assert all(rung["max_difference"] <= 1e-6 and 0 <= rung["accuracy"] <= 1 for rung in rungs)
+
+
+def test_numpy_numbers_are_saved_as_plain_ones_and_the_callers_generator_is_kept(shapes, tmp_path):
+    state = torch.get_rng_state()
+    numbers = {"epochs": np.int64(1), "lr": np.float32(0.5**10), "seed": np.int64(3)}
+    rawtorch.train(shapes, tmp_path / "model", report=False, **numbers, **TINY)
+    assert torch.equal(state, torch.get_rng_state())
+    recipe = rawtorch.load(tmp_path / "model").recipe
+    assert (recipe.epochs, recipe.lr, recipe.seed) == (1, 0.5**10, 3)
+
+
+@pytest.mark.parametrize("choice", [{"epochs": 2.5}, {"epochs": "3"}, {"pretrained": "no"}, {"seed": None}])
+def test_a_choice_of_the_wrong_type_is_refused(choice):
+    with pytest.raises(rawtorch.InputError, match="of the type"):
+        rawtorch.Recipe(**choice)
+
+
+def test_a_model_folder_does_not_pass_for_the_timm_model_of_its_name(cli, model_folder, shapes, tmp_path, monkeypatch):
+    shutil.copytree(model_folder, tmp_path / "resnet18")
+    monkeypatch.chdir(tmp_path)
+    command = "train", shapes, "--out", "model", "--epochs", 1, "--no-report", "--model"
+    assert "./resnet18" in refusal(cli(*command, "resnet18"))
+    assert "on from the saved" in cli(*command, "./resnet18")[2]
+
+
+def test_predict_knows_the_home_folder(cli, model_folder, place, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    place("disc_1", tmp_path / "photos" / "a.jpg")
+    assert cli("predict", model_folder, "~/photos", "--out=~/labels.csv")[0] == 0
+    assert "a.jpg" in (tmp_path / "labels.csv").read_text()
+
+
+def test_a_closed_pipe_is_no_error(model_folder, shapes):
+    command = [sys.executable, "-m", "rawtorch", "predict", model_folder, shapes]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        assert "Error" not in process.stderr.read()
+    assert process.returncode == 0
+
+
+def test_threads_give_the_answers_of_one_and_hand_the_cores_back(model_folder, shapes):
+    classifier, photos = rawtorch.load(model_folder), sorted(shapes.glob("*/*.jpg"))
+    alone = classifier.probabilities(photos)
+    torch.set_num_threads(3)
+    try:
+        assert torch.equal(classifier.probabilities(photos), alone)
+        with pytest.raises(rawtorch.InputError, match="missing.jpg"):
+            classifier.probabilities([*photos[:9], "missing.jpg", *photos])
+        assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == 3
+    finally:
+        torch.set_num_threads(1)

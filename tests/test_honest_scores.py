@@ -15,6 +15,7 @@ import rawtorch
 from rawtorch import InputError
 from rawtorch.data.splits import hold_out, make_folds
 from rawtorch.data.survey import Photo
+from rawtorch.interop import to_learner
 from rawtorch.recipe import Reading, Recipe
 from rawtorch.workflows.setup import prepare
 
@@ -134,3 +135,31 @@ def test_each_photo_is_in_one_fold_and_apart_from_its_family(photos, n_folds):
         assume(False)
     assert sorted(photo.path for _, valid in folds for photo in valid) == sorted(photo.path for photo in photos)
     assert not any(families(train) & families(valid) for train, valid in folds)
+
+
+def test_training_on_also_validates_on_photos_that_are_new(model_folder, shapes, place, tmp_path):
+    old = prepare(shapes, Reading(), Recipe(**TINY), "cpu").split.valid[0]
+    for number in range(21, 41):
+        for shape in ("disc", "triangle"):
+            place(f"{shape}_{number}", tmp_path / shape / f"{number}.jpg")
+    smaller_copy(old.path, tmp_path / old.label / "old.jpg")
+    split = prepare(tmp_path, Reading(), Recipe(model=model_folder, epochs=1), "cpu").split
+    assert len(split.valid) == 1 + 8 and "old.jpg" in [photo.path.name for photo in split.valid]
+
+
+def test_evaluate_leaves_out_the_photos_that_chose_a_searchs_recipe(shapes, tmp_path):
+    results = rawtorch.search(shapes, tmp_path, space={"head_penalty": [1, 99]}, report=False, **TINY).results
+    scores = rawtorch.evaluate(tmp_path / "model", shapes)
+    assert (scores["n"], scores["accuracy"]) == (results["test"]["n"], results["test"]["accuracy"])
+
+
+def test_photos_that_a_learner_trains_on_are_not_scored(model_folder, place, tmp_path):
+    for number in range(21, 41):
+        for shape in ("disc", "triangle"):
+            place(f"{shape}_{number}", tmp_path / "new" / shape / f"{number}.jpg")
+    classifier = rawtorch.load(model_folder)
+    learn = to_learner(classifier, data=tmp_path / "new")
+    learn.validate()
+    assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 40
+    learn.fit(1, 1e-5)
+    assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 8

@@ -213,3 +213,31 @@ def test_a_name_gives_back_its_label(label, number):
 
 def test_plain_numbers_stay_exact():
     assert [as_text(cell) for cell in ("-1", "+2.5", "=1+1", "-1+1")] == ["-1", "+2.5", "'=1+1", "'-1+1"]
+
+
+@pytest.mark.parametrize(
+    "train, test",
+    [("train_data", "test_data"), ("seg_train/seg_train", "seg_test/seg_test"), ("TrainSet", "TEST 2024")],
+)
+def test_split_folders_with_longer_names_are_no_classes(lay_out, train, test):
+    folder = lay_out(f"{train}/cat/a.jpg", f"{train}/dog/b.jpg", f"{test}/dog/c.jpg")
+    found = {photo.path.stem: (photo.label, photo.split) for photo in survey(folder).photos}
+    assert found == {"a": ("cat", "train"), "b": ("dog", "train"), "c": ("dog", "test")}
+
+
+def test_classes_may_have_a_splits_word_in_their_names(lay_out):
+    folder = lay_out("freight_train/a.jpg", "test_tube/b.jpg", "cat/c.jpg")
+    assert labels_in(folder) == {"a": "freight_train", "b": "test_tube", "c": "cat"}
+
+
+def test_a_cameras_dates_are_no_classes(lay_out):
+    with pytest.raises(InputError, match="in no class folder"):
+        labels_in(lay_out("IMG_20240101_1234.jpg", "20240102_120000.jpg"))
+
+
+def test_a_row_never_labels_its_missing_photos_namesake_in_another_split(lay_out, tmp_path):
+    (tmp_path / "train.csv").write_text("id,label\n1,cat\n2,dog\n3,dog\n")
+    folder = lay_out("train/1.jpg", "test/1.jpg", "test/2.jpg", "valid/3.jpg")
+    found = survey(folder, Reading(labels=tmp_path / "train.csv"))
+    assert [photo.path for photo in found.photos] == [folder / "train" / "1.jpg"]
+    assert "Rows with no photo, left out (2)" in found.notes[0]

@@ -15,7 +15,8 @@ from conftest import TINY_OPTIONS, refusal
 from PIL import Image, ImageCms
 
 import rawtorch
-from rawtorch.data.images import list_photos, to_rgb
+from rawtorch.data.files import list_photos
+from rawtorch.data.images import to_rgb
 
 # For each EXIF orientation, what a camera does to an upright picture before storing it.
 STORED = {

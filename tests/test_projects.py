@@ -10,6 +10,7 @@ import torch
 from conftest import TINY, TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
+from rawtorch.inference.submissions import graded_label
 from rawtorch.workflows import searching, training
 
 
@@ -160,3 +161,25 @@ def test_the_report_stands_alone_beside_the_model_and_keeps_labels_as_text(cli, 
     assert all(f"{figure:.1%}" in page.text for figure in (results["accuracy"], *results["interval"]))
     assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["config.json", "model.safetensors"]
     assert ",=1+1" not in (tmp_path / "model.oof.csv").read_text()
+
+
+def test_a_search_goes_on_past_a_trial_that_runs_out_of_memory(shapes, monkeypatch):
+    train_epochs = searching.train_epochs
+
+    def small_device(classifier, recipe, *sides, **options):
+        if recipe.size > 32:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return train_epochs(classifier, recipe, *sides, **options)
+
+    monkeypatch.setattr(searching, "train_epochs", small_device)
+    trials = rawtorch.search(shapes, space={"size": [48, 32]}, **TINY).results["trials"]
+    assert [(row["size"], row["state"]) for row in trials] == [(32, "complete"), (48, "pruned")]
+
+
+@pytest.mark.parametrize("job", ["cv", "search"])
+def test_folds_and_trials_never_fall_back(cli, shapes, tmp_path, job):
+    assert "--fall-back" in refusal(cli(job, shapes, "--out", tmp_path / "out", "--epochs", 1, "--fall-back"))
+
+
+def test_a_submission_keeps_signed_labels_and_runs_no_formula():
+    assert [graded_label(label) for label in ("+ve", "-ve", "=1+1", "-A1+2")] == ["+ve", "-ve", "'=1+1", "'-A1+2"]

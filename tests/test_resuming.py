@@ -9,9 +9,11 @@ import sys
 from functools import partial
 
 import pytest
+import torch
 from conftest import TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
+from rawtorch.training.checkpoints import Checkpoint
 
 RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 
@@ -86,3 +88,23 @@ def test_a_killed_search_goes_on_with_the_trials_of_an_unbroken_one(cli, shapes,
     assert status == 0 and "Trial 1 of" not in err
     assert (tmp_path / "broken" / "trials.csv").read_text() == (tmp_path / "unbroken" / "trials.csv").read_text()
     assert rawtorch.load(tmp_path / "broken" / "model").recipe == rawtorch.load(tmp_path / "unbroken" / "model").recipe
+
+
+def test_one_job_never_resumes_over_anothers_checkpoints(cli, shapes, tmp_path):
+    folds = Checkpoint(tmp_path / "model", {"folds": 5}, "fold-1")
+    folds.save({"history": []})
+    assert "folds was 5" in refusal(cli("train", shapes, *RUN, "--out", tmp_path / "model", "--resume"))
+    assert folds.load() == {"history": []}
+
+
+def test_a_new_loader_goes_on_with_the_order_of_the_epoch_to_start_at():
+    def labels_met(*runs):
+        model, met = torch.nn.Linear(1, 8), []
+        loaders = rawtorch.make_loaders(*[[(torch.zeros(1), number) for number in range(8)]] * 2, batch_size=8)
+        for start, n_epochs in runs:
+            list(
+                rawtorch.epochs(model, *loaders, lambda _, y: met.append(y.tolist()) or torch.ones(()), n_epochs, start)
+            )
+        return met
+
+    assert labels_met((2, 1)) == labels_met((0, 3))[2:] != labels_met((0, 1))

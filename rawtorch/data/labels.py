@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from .images import EXTENSIONS
+from .files import EXTENSIONS
 from .items import Item, Listing, clean_text, split_called
 from .sheets import read_rows
 from ..errors import InputError, some_of
@@ -138,11 +138,13 @@ def items_from_sheet(splits: dict[Path, str | None], reading: Reading) -> Listin
 
     said: dict[Path, set[Item]] = defaultdict(set)
     without_photo = []
+    sides = set(splits.values()) - {None}
+    names_are_reused = any(len({splits[photo] for photo in index.find(row[id_place])}) > 1 for row in rows)
     for row in rows:
         found = index.find(row[id_place])
-        # Split folders often reuse names. The row says which is meant, or else the sheet's name, as in test.csv.
-        side = row_split(header, row) or split_called(Path(reading.labels or "").stem)
-        found = [p for p in found if side and splits[p] == side] or [p for p in found if splits[p] != "test"] or found
+        if names_are_reused:  # the row says which split folder is meant, or else the sheet's name, as in test.csv
+            side = row_split(header, row) or split_called(Path(reading.labels or "").stem)
+            found = [photo for photo in found if (splits[photo] == side if side in sides else splits[photo] != "test")]
         if len(found) > 1:
             raise InputError(f"The id {row[id_place]!r} fits {some_of(found)}; put the folder and extension in the id.")
         if not found:

@@ -95,7 +95,9 @@ class Preprocessing:
 
     def resize(self, picture: Image.Image) -> Image.Image:
         """A decoded photo in the shape of the model's input."""
-        return self.transforms()[:-2](picture)
+        for step in self.steps:
+            picture = step.transform()(picture)
+        return picture
 
     def transforms(self) -> nn.Sequential:
         """From a decoded photo to model input."""

@@ -22,7 +22,7 @@ from torch import Tensor
 import rawtorch
 from ..data.copies import FINGERPRINT_LENGTH
 from ..errors import InputError
-from ..storage import check_writable, file_digest, scratch_beside, write_file
+from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
 
 # %% ../../nbs/api/inference/folder.ipynb #d296402d
 FORMAT_VERSION = 1
@@ -45,7 +45,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     if holds_our_files(folder):
         if (folder / CONFIG).exists() and not overwrite:
             raise InputError(f"{folder} already holds a model; choose another folder, or replace it with --overwrite.")
-    elif folder.exists() and not (folder.is_dir() and all(path.name.startswith(".") for path in folder.iterdir())):
+    elif folder.exists() and not is_empty_folder(folder):
         raise InputError(f"{folder} exists and is not a rawtorch model; choose a new or an empty folder.")
     check_writable(folder)
 

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 
 from ..console import Summary
 from ..errors import InputError
-from .classifier import Classifier, load
+from .classifier import Classifier, as_classifier
 from ..storage import StrPath, check_new_file, write_file
 
 # %% ../../nbs/api/inference/portable.ipynb #0e02a734
@@ -75,7 +75,7 @@ def export(model: StrPath | Classifier, out: StrPath, overwrite: bool = False) -
         raise InputError(f"Exporting needs more packages; install them with: pip install {' '.join(missing)}")
     path = Path(out).expanduser()
     check_new_file(path, overwrite)
-    classifier = model if isinstance(model, Classifier) else load(model, "cpu")
+    classifier = as_classifier(model, "cpu")
     if sum(weight.nbytes for weight in classifier.model.state_dict().values()) > LARGEST_FILE:
         raise InputError("The weights pass the 2 GB that an ONNX file holds; export a smaller model or fewer folds.")
 

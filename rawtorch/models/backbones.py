@@ -17,7 +17,7 @@ from huggingface_hub import try_to_load_from_cache
 from timm.models import PretrainedCfg
 from torch import nn
 
-from ..errors import InputError
+from ..errors import InputError, Unworkable, is_out_of_memory
 
 # %% ../../nbs/api/models/backbones.ipynb #66062006
 TORCHVISION_WEIGHTS = {"resnet18": "resnet18.tv_in1k", "resnet34": "resnet34.tv_in1k"}
@@ -99,7 +99,7 @@ def create_body(
                 body.reset_classifier(0, global_pool="")
             shape = body(probe).shape[1:]
     except (RuntimeError, AssertionError, ZeroDivisionError) as error:
-        if side == usual_size(name):
+        if side == usual_size(name) or is_out_of_memory(error):
             raise
-        raise InputError(f"{name} cannot take photos of {side} pixels; try --size {usual_size(name)}.") from error
+        raise Unworkable(f"{name} cannot take photos of {side} pixels; try --size {usual_size(name)}.") from error
     return body.train(), shape

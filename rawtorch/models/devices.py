@@ -9,7 +9,7 @@ __all__ = ['pick_device', 'device_of']
 import torch
 from torch import nn
 
-from ..errors import InputError
+from ..errors import InputError, is_out_of_memory
 from ..processes import accelerator, n_processes
 
 # %% ../../nbs/api/models/devices.ipynb #9a899413
@@ -23,6 +23,8 @@ def pick_device(name: str | torch.device | None = None) -> torch.device:
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
+        if is_out_of_memory(error):  # it is there, but full
+            raise
         raise InputError(f"This machine has no device {str(name)!r}; leave the option out, or use cpu.") from error
 
 

@@ -20,7 +20,7 @@ class ConcatPool(nn.Module):
     """The largest and the mean value of each feature over the whole picture."""
 
     def forward(self, features: Tensor) -> Tensor:  # (batch, n, height, width)
-        largest = nn.functional.adaptive_max_pool2d(features, 1)
+        largest = nn.functional.adaptive_max_pool2d(features, 1)  # fastai prints it second, but puts it first
         mean = nn.functional.adaptive_avg_pool2d(features, 1)
         return torch.cat([largest, mean], dim=1).flatten(1)  # (batch, 2n)
 

@@ -10,7 +10,7 @@ import io
 import pickle
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ import torch
 
 from ..errors import InputError
 from ..processes import is_main
-from ..storage import write_file
+from ..storage import beside, write_file
 
 # %% ../../nbs/api/training/checkpoints.ipynb #d7f9d105
 CHECKPOINT_VERSION = 1
@@ -48,7 +48,7 @@ class Checkpoint:
 
     @property
     def folder(self) -> Path:
-        return Path(f"{self.model_folder.resolve()}.checkpoint")
+        return beside(self.model_folder, ".checkpoint")
 
     @property
     def path(self) -> Path:
@@ -57,6 +57,11 @@ class Checkpoint:
     def any_saved(self) -> bool:
         """Whether any run of this job has left a state."""
         return any(self.folder.glob("*.rawtorch.pt"))
+
+    def check_all(self) -> None:
+        """Refuse if any state here is of another job, such as folds where one run is wanted."""
+        for path in self.folder.glob("*.rawtorch.pt"):
+            replace(self, name=path.name.removesuffix(".rawtorch.pt")).load()
 
     def save(self, state: dict[str, Any]) -> None:
         if not is_main():

@@ -22,7 +22,7 @@ from .steps import make_mixed_precision_step
 
 # %% ../../nbs/api/training/choices.ipynb #29ce366e
 def usual_rate(model: nn.Module, recipe: Recipe) -> float:
-    """fastai's default rate; less where BatchNorm is held or, as in a transformer, absent; and more for SGD."""
+    """fastai's default rate; less if BatchNorm is held, or is in neither the body nor the head; and more for SGD."""
     has_batch_norm = any(isinstance(layer, BATCH_NORMS) for layer in model.modules())
     rate = 2e-4 if not has_batch_norm else 5e-4 if recipe.fits_head else 2e-3
     return rate * (10 if recipe.optimizer == "sgd" else 1)

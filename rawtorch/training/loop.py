@@ -9,6 +9,7 @@ __all__ = ['Batches', 'LossFunc', 'Step', 'make_step', 'train_one_epoch', 'valid
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -48,9 +49,10 @@ def train_one_epoch(model: nn.Module, batches: Batches, step: Step) -> float:
     """Take one step on each batch, and return the mean loss for a photo."""
     model.train()
     device = device_of(model)
+    no_wait = device.type == "cuda"  # the copy joins the GPU's queue, and the CPU goes on
     total_loss, n_seen = torch.zeros((), device=device), 0
     for images, labels in progress(batches, "training", unit="batch"):
-        loss = step(images.to(device), labels.to(device))
+        loss = step(images.to(device, non_blocking=no_wait), labels.to(device, non_blocking=no_wait))
         total_loss += loss.detach() * len(labels)  # stays a tensor: .item() here would make the CPU wait for a GPU
         n_seen += len(labels)
     if n_seen == 0:
@@ -103,6 +105,9 @@ def epochs(
     loss_func: LossFunc = nn.functional.cross_entropy,  # for validation; the step has its own
 ) -> Iterator[EpochResult]:
     """Train and validate, and hand control back to the caller after each epoch."""
+    sampler: Any = getattr(train_batches, "sampler", None)
+    if start and hasattr(sampler, "set_epoch"):  # go on with that epoch's order, even in a new loader
+        sampler.set_epoch(start)
     for epoch in range(start, start + n_epochs):
         began = time.perf_counter()
         train_loss = train_one_epoch(model, train_batches, step)

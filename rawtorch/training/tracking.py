@@ -58,10 +58,7 @@ class TensorBoardRun(Run):
         self.writer.flush()
 
     def log_graph(self, model: nn.Module, shape: tuple[int, int]) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore"
-            )  # the tracer warns of every check of a shape, which a picture can do without
+        with warnings.catch_warnings(action="ignore"):  # the tracer warns of every check of a shape
             self.writer.add_graph(model, torch.zeros(1, 3, *shape, device=device_of(model)))
 
     def close(self, succeeded: bool) -> None:

@@ -55,9 +55,7 @@ def check(data: StrPath, **options: Any) -> Summary:
         "n_damaged": len(found.damaged),
         "damaged": found.damaged,
         "duplicates": [[str(photo.path) for photo in same] for same in found.copies],
-        "conflicts": [
-            {str(p.path): p.label for p in same} for same in found.copies if len({p.label for p in same}) > 1
-        ],
+        "conflicts": [{str(photo.path): photo.label for photo in same} for same in found.conflicts],
         "notes": notes,
         "seconds": round(time.perf_counter() - began, 1),
     }

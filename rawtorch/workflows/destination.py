@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..inference.classifier import Classifier
 from ..inference.folder import CONFIG, check_destination, holds_our_files, read_config
 from ..processes import is_main, wait_for_everyone
-from ..storage import check_new_file, check_writable, write_file
+from ..storage import beside, check_new_file, check_writable, write_file
 from ..training.checkpoints import Checkpoint, check_signature
 
 # %% ../../nbs/api/workflows/destination.ipynb #fe2d4e43
@@ -33,13 +33,10 @@ class Destination:
     overwrite: bool = False
     resume: bool = False
 
-    def beside(self, suffix: str) -> Path:
-        """The path of a side file."""
-        return Path(f"{self.folder.resolve()}{suffix}")
-
     def has_ours(self, suffix: str) -> bool:
         """Whether there is a side file of this kind that rawtorch wrote."""
-        return self.beside(suffix).is_file() and self.beside(suffix).read_bytes().startswith(OPENINGS[suffix])
+        path = beside(self.folder, suffix)
+        return path.is_file() and path.read_bytes().startswith(OPENINGS[suffix])
 
     def check(self, *suffixes: str) -> None:
         """Refuse, before any work is done, if something cannot be written or would be lost unasked."""
@@ -52,7 +49,7 @@ class Destination:
                 f"{checkpoint.folder} holds an unfinished run; go on with --resume, or start again with --overwrite."
             )
         for suffix in suffixes:
-            path = self.beside(suffix)
+            path = beside(self.folder, suffix)
             if path.is_file() and not self.has_ours(suffix):
                 raise InputError(f"{path} is not as rawtorch wrote it; move it, or choose another --out.")
             check_new_file(path, may_replace or suffix == REPORT)  # people edit a sheet, but not a report
@@ -69,6 +66,8 @@ class Destination:
     def begin(self, signature: dict[str, Any]) -> Checkpoint | None:
         """The checkpoint of the run with this signature, or None if there is nothing left to do."""
         checkpoint, finished = Checkpoint(self.folder, signature), self.is_finished(signature)
+        if self.resume and not self.overwrite:  # finishing clears every state
+            checkpoint.check_all()
         wait_for_everyone()
         if finished or not self.resume:
             checkpoint.clear()
@@ -79,9 +78,9 @@ class Destination:
         """Write everything. The model comes last, so that a run with a model is complete."""
         if is_main():
             if REPORT not in side_files and self.has_ours(REPORT):  # it would pass for the new model's
-                self.beside(REPORT).unlink()
+                beside(self.folder, REPORT).unlink()
             for suffix, text in side_files.items():
-                write_file(self.beside(suffix), text.encode(errors="surrogateescape"))
+                write_file(beside(self.folder, suffix), text.encode(errors="surrogateescape"))
             classifier.save(self.folder, self.overwrite or self.resume)
             Checkpoint(self.folder, {}).clear()
         wait_for_everyone()

@@ -89,4 +89,6 @@ def make_feed(
         return Feed(batches, valid_batches, len(batches), batches.set_epoch)
     train_set, valid_set = datasets(*(augmented_transforms(kind, preprocessing) for kind in (recipe.augment, "none")))
     loader, valid_loader = make_loaders(train_set, valid_set, batch_size, recipe.seed, workers)
+    # Pinning would claim memory on a GPU that this run was told to leave alone.
+    loader.pin_memory = valid_loader.pin_memory = device.type == "cuda"
     return Feed(my_slices(loader), valid_loader, len(loader), loader.sampler.set_epoch)  # type: ignore[attr-defined]

@@ -19,9 +19,9 @@ from torch import Tensor, nn
 
 from ..console import say
 from ..data.cache import trim_cache
-from ..data.seeds import seed_for, set_seed
+from ..data.seeds import seed_for, seeded
 from ..data.survey import Photo
-from ..errors import InputError
+from ..errors import Unworkable
 from ..inference.classifier import Classifier
 from ..models.devices import device_of
 from ..models.transfer import freeze, unfreeze
@@ -61,7 +61,7 @@ def over_everyone(mine: EpochResult, n_valid: int) -> EpochResult:
     )
 
 # %% ../../nbs/api/workflows/run.ipynb #d7f70b84
-class Diverged(InputError):
+class Diverged(Unworkable):
     """The loss stopped being a number."""
 
 
@@ -100,29 +100,33 @@ def train_epochs(
             checkpoint.save(state | training_state | {"model": model.state_dict()})
         return result
 
-    first = int(new_head and recipe.fits_head)  # the number of the coming stage's first epoch
-    if len(state["history"]) < first:
+    end = int(new_head and recipe.fits_head)  # the number of epochs up to the end of the present stage
+    if len(state["history"]) < end:
         yield finish_epoch(fit_head(classifier, recipe, train, valid), frozen=True)
 
     feed = None
     for stage in stages:
+        first, end = end, end + stage.n_epochs
+        if len(state["history"]) >= end:  # finished before a resume
+            continue
         feed = feed or make_feed(classifier, recipe, train, valid, workers)
         (freeze if stage.frozen else unfreeze)(model)
         optimizer = make_optimizer(model, recipe, stage)
         scheduler = make_scheduler(optimizer, recipe, stage, feed.steps_per_epoch)
-        if first < len(state["history"]) < first + stage.n_epochs:
+        if len(state["history"]) > first:
             optimizer.load_state_dict(state["optimizer"])
             scheduler.load_state_dict(state["scheduler"])
         with sharing_gradients(model) as shared:
             step = make_recipe_step(shared, optimizer, scheduler, recipe, len(classifier.classes))
-            for epoch in range(len(state["history"]), first + stage.n_epochs):
+            for epoch in range(len(state["history"]), end):
                 feed.set_epoch(epoch)
-                set_seed(seed_for(recipe.seed, epoch, 0, rank()))  # for dropout; the longer address is no item's
-                (result,) = epochs(shared, feed.train, feed.valid, step, n_epochs=1, start=epoch)
+                dropout_seed = seed_for(recipe.seed, epoch, 0, rank())  # the longer address is no item's
+                with seeded(dropout_seed):
+                    torch.manual_seed(dropout_seed)  # a GPU's generator too
+                    (result,) = epochs(shared, feed.train, feed.valid, step, n_epochs=1, start=epoch)
                 trim_cache()
                 states = {"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}
                 yield finish_epoch(over_everyone(result, len(valid)), stage.frozen, **states)
-        first += stage.n_epochs
 
     if recipe.epochs and state["frozen"] and state["frozen"]["accuracy"] >= state["history"][-1]["accuracy"]:
         say("Unfreezing validated no better, so the model with the frozen body is kept.")

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['suitable_size', 'new_classifier', 'is_model_folder', 'earlier_classifier', 'fill_in', 'remember', 'photos_digest',
-           'Setup', 'split_for', 'prepare']
+           'Setup', 'split_for', 'new_setup', 'prepare']
 
 # %% ../../nbs/api/workflows/setup.ipynb #e8fcf769
 import hashlib
@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import timm
 
 from ..data.copies import FINGERPRINT_LENGTH
 from ..data.preprocessing import Preprocessing
 from ..data.seeds import seeded
-from ..data.splits import Split, keep_sides, make_split, seen_families
-from ..data.survey import Photo, Survey, fingerprints, survey
+from ..data.splits import Split, keep_sides, make_split, seen_families, with_new_validation
+from ..data.survey import Photo, Survey, fingerprints, in_model_spelling, survey
 from ..errors import InputError, some_of
 from ..inference.classifier import Classifier, load, place_model
 from ..inference.features import weights_digest
@@ -33,7 +34,6 @@ from ..processes import n_processes
 from ..recipe import Reading, Recipe
 from ..storage import StrPath
 from ..training.choices import usual_rate
-from .evaluation import in_model_spelling
 
 # %% ../../nbs/api/workflows/setup.ipynb #ca458e9a
 def suitable_size(name: str, photos: Sequence[Photo]) -> int:
@@ -59,6 +59,11 @@ def new_classifier(recipe: Recipe, split: Split, device: str | None) -> Classifi
 def is_model_folder(name: str) -> bool:
     """Whether `--model` names a saved model. If not, it must be one of timm's."""
     if (Path(name).expanduser() / CONFIG).exists():
+        if timm.is_model(name):
+            raise InputError(
+                f"{name} is both a timm model and a saved model here; write ./{name} to train on from it, "
+                "or rename the folder."
+            )
         return True
     weights_config(name)  # refuses an unknown name
     return False
@@ -141,7 +146,17 @@ def split_for(classifier: Classifier, found: Survey, reading: Reading, valid_sha
     if unknown := sorted({photo.label for photo in photos} - set(classifier.classes)):
         raise InputError(f"The model does not know {some_of(unknown)}; train a new model for new classes.")
     learned = seen_families(photos, classifier.seen, "train", reading.copies)
-    return make_split(keep_sides(photos, classifier.seen, reading.copies), valid_share, seed, learned)
+    has_own_valid = any(photo.split == "valid" for photo in photos)
+    photos = keep_sides(photos, classifier.seen, reading.copies)
+    if valid_share and not has_own_valid:
+        photos = with_new_validation(photos, learned, valid_share, seed)
+    return make_split(photos, valid_share, seed, learned)
+
+
+def new_setup(recipe: Recipe, found: Survey, split: Split, device: str | None) -> Setup:
+    """A fresh model for a recipe and a split."""
+    classifier = new_classifier(recipe, split, device)
+    return Setup(found, split, classifier, fill_in(classifier))
 
 
 def prepare(data: StrPath, reading: Reading, recipe: Recipe, device: str | None, hold_valid: bool = True) -> Setup:
@@ -149,9 +164,7 @@ def prepare(data: StrPath, reading: Reading, recipe: Recipe, device: str | None,
     valid_share = recipe.valid_share if hold_valid else None
     if not is_model_folder(recipe.model):
         found = survey(data, reading)
-        split = make_split(found.photos, valid_share, recipe.seed)
-        classifier = new_classifier(recipe, split, device)
-        return Setup(found, split, classifier, fill_in(classifier))
+        return new_setup(recipe, found, make_split(found.photos, valid_share, recipe.seed), device)
 
     classifier = earlier_classifier(recipe, device)
     found = survey(data, reading)

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from optuna.trial import TrialState
 
 from ..errors import InputError
-from ..storage import check_writable, sqlite_url, staged
+from ..storage import check_writable, is_empty_folder, sqlite_url, staged
 from ..training.checkpoints import check_signature
 
 # %% ../../nbs/api/workflows/studies.ipynb #2a861935
@@ -35,8 +35,7 @@ def holds_our_study(folder: Path) -> bool:
 
 def check_search_folder(folder: Path) -> None:
     """Refuse a folder that holds anything but a search of ours."""
-    is_empty = folder.is_dir() and all(path.name.startswith(".") for path in folder.iterdir())
-    if folder.exists() and not (is_empty or holds_our_study(folder)):
+    if folder.exists() and not (is_empty_folder(folder) or holds_our_study(folder)):
         raise InputError(f"{folder} exists and is not a rawtorch search; choose a new or an empty folder.")
     check_writable(folder)
 

@@ -92,7 +92,7 @@ def check_loss(outputs: Tensor, pull: Tensor, labels: Tensor, their_loss: Any) -
     if difference <= TOLERANCE:
         return []
     smoothing = getattr(their_loss, "eps", 0.0)
-    plain = "F.cross_entropy(logits, labels" + (f", label_smoothing={smoothing})" if smoothing else ")")
+    plain = "nn.functional.cross_entropy(logits, labels" + (f", label_smoothing={smoothing})" if smoothing else ")")
     accounts: list[tuple[str, str, Callable[[Tensor], Tensor]]] = [
         ("softmax before the loss", "the loss of probabilities", lambda x: their_loss(x.softmax(dim=1), labels)),
         ("summed loss", "the sum over the batch, not the mean", lambda x: len(labels) * their_loss(x, labels)),

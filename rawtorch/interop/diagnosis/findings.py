@@ -23,9 +23,10 @@ LESSONS = {
         *("other optimizer", "Adam's eps", "Adam's betas", "momentum", "L2 against decoupled decay"),
         *("decay on bias and norm", "amount of decay"),
     ],
-    "07 Loop": ["training mode in validation", "missing zero_grad", "label smoothing", "summed loss"],
+    "07 Loop": ["training mode in validation", "missing zero_grad", "summed loss"],
     "08 Schedule": ["schedule's shape", "schedule's timing", "learning rate"],
     "09 Planes and cars": ["softmax before the loss"],
+    "13 Your own model": ["label smoothing"],
 }
 UNKNOWN = "unknown"
 
@@ -65,7 +66,7 @@ class Diagnosis:
             n_checked = len(STAGES) - len(self.unchecked)
             return f"No difference in {'any stage' if n_checked == len(STAGES) else 'the stages checked'}."
         count = f"{len(self.findings)} difference{'s' * (len(self.findings) > 1)}"
-        return f"{count}. The two first part in the {self.findings[0].stage}."
+        return f"{count}. The first is in the {self.findings[0].stage}."
 
     def rows(self) -> list[tuple[str, str, str, Finding | None]]:
         """A mark, a stage and a verdict for each finding and for each stage that has none."""

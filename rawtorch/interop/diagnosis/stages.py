@@ -169,7 +169,9 @@ def diagnose(
         raise InputError("diagnose needs a Learner with fastai's own loaders and their photos, which an export lacks.")
 
     result = Diagnosis([], {})
-    with seeded(0), torch.random.fork_rng(range(torch.cuda.device_count())):
+    # A GPU's convolutions round to three digits by default, which would pass for a difference.
+    exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+    with seeded(0), torch.random.fork_rng(range(torch.cuda.device_count())), exact:
         if loader is None:
             result.unchecked.update(pixels="give `loader`", labels="give `loader`")
         else:
