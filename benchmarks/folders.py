@@ -37,15 +37,23 @@ def pets_subset(folder: Path) -> Path:
 
 
 def pets_official(folder: Path) -> Path:
+    """The test photos serve as `valid`, so that all of trainval is trained on. For a head they choose nothing."""
     link(folder / "train", pets("trainval"))
-    link(folder / "test", pets("test"))
+    link(folder / "valid", pets("test"))
     return folder
+
+
+def class_folders(name: str, side: str, n_each: int | None = None) -> list[tuple[Path, str]]:
+    """One side of a known data set that has a folder for each class, or a seeded choice of each class's photos."""
+    classes = {folder.name: sorted(folder.iterdir()) for folder in sorted((known_folder(name) / side).glob("*/"))}
+    dice = random.Random(0)
+    return [(p, label) for label, photos in classes.items() for p in dice.sample(photos, n_each or len(photos))]
 
 
 def beans(folder: Path) -> Path:
     """The test photos serve as `valid`, the only name that fastai scores. They choose nothing on either side."""
-    for theirs, ours in (("train", "train"), ("test", "valid")):
-        link(folder / ours, ((photo, photo.parent.name) for photo in (known_folder("beans") / theirs).glob("*/*.jpg")))
+    link(folder / "train", class_folders("beans", "train"))
+    link(folder / "valid", class_folders("beans", "test"))
     return folder
 
 

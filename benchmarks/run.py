@@ -20,13 +20,14 @@ from typing import Any
 import folders
 import torch
 
-from rawtorch.data.known import known_folder
+from rawtorch.course.competitions import kaggle_folder
+from rawtorch.course.projects import LIONS_AND_CHEETAHS
 from rawtorch.models.backbones import timm_model
 from rawtorch.recipe import PRESETS, Recipe
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parent / "nbs" / "manual"
-CONVNEXT = "convnext_tiny.fb_in22k_ft_in1k"
+CANDIDATES = [Recipe.model, PRESETS["fast"]["model"], "efficientnet_b0.ra_in1k"]
 Figures = dict[str, Any]
 
 
@@ -81,31 +82,36 @@ def pets_subset(work: Path) -> Figures:
 
 
 def frozen(work: Path) -> Figures:
-    """A frozen resnet34 on both sides. Then both predict with fastai's weights."""
-    folder, export, model = folders.pets_subset(work / "frozen"), work / "export.pkl", work / "converted"
-    unlabelled = folders.link(work / "unlabelled", folders.pets("test", 30))
-    figures = {
+    """A frozen resnet34 on both sides."""
+    folder = folders.pets_subset(work / "frozen")
+    return {
         "rawtorch resnet34, head": ours(folder, "--model", "resnet34", "--epochs", 0),
-        "fastai 5 frozen epochs": theirs("frozen", folder, export),
-    }
-    timed("-m", "rawtorch", "convert", export, "--out", model, "--json")
-    return figures | {
-        "rawtorch predict": brief(timed("-m", "rawtorch", "predict", model, unlabelled, "--json")),
-        "fastai get_preds": theirs("predict", unlabelled, export),
+        "fastai 5 frozen epochs": theirs("frozen", folder, work / "export.pkl"),
         "one pass": timed(HERE / "one_pass.py", folder),
     }
 
 
+def predict(work: Path) -> Figures:
+    """Both sides predict with the same weights. What those have learned makes no difference to the time."""
+    export, model = work / "export.pkl", work / "converted"
+    theirs("untrained", folders.pets_subset(work / "subset"), export)
+    timed("-m", "rawtorch", "convert", export, "--out", model, "--json")
+    unlabelled = folders.link(work / "unlabelled", folders.pets("test", 30))
+    return {
+        "rawtorch predict": brief(timed("-m", "rawtorch", "predict", model, unlabelled, "--json")),
+        "fastai get_preds": theirs("predict", unlabelled, export),
+    }
+
+
 def pets_official(work: Path) -> Figures:
-    """The default recipe on the official split. Then `cv` from its features: on those labels, and on spoiled ones."""
+    """The default recipe on the official split. Then `cv` on spoiled labels."""
     cache, official = work / "features", folders.pets_official(work / "official")
     default = ours(official, cache=cache)
-    ensemble = brief(timed("-m", "rawtorch", "cv", official, "--out", work / "ensemble", "--json", cache=cache))
     flipped = folders.pets_flipped(work / "flipped")
     results = timed("-m", "rawtorch", "cv", work / "flipped", "--out", work / "folds", "--json", cache=cache)
     suspects = {Path(suspect["file"]).name for suspect in results["suspects"]}
     counts = {"flipped": len(flipped), "suspects": len(suspects), "both": len(flipped & suspects)}
-    return {"rawtorch default": default, "cv, features cached": ensemble, "wrong labels": counts}
+    return {"rawtorch default": default, "wrong labels": counts}
 
 
 def scale(work: Path) -> Figures:
@@ -114,15 +120,39 @@ def scale(work: Path) -> Figures:
     return {"few": ours(few, "--preset", "fast"), "ten times as many": ours(many, "--preset", "fast")}
 
 
-def cifar2(work: Path) -> Figures:
-    return {"rawtorch default": ours(known_folder("cifar2"))}
+def backbones(work: Path) -> Figures:
+    """The default recipe with each candidate model. Training photos are all that it is given."""
+    data = {
+        "pets": folders.link(work / "pets", folders.pets("trainval", 30)),
+        "beans": folders.link(work / "beans", folders.class_folders("beans", "train", 300)),
+        "cifar2": folders.link(work / "cifar2", folders.class_folders("cifar2", "train", 600)),
+    }
+    options = "--valid-share", 0.5, "--no-report"
+    return {
+        model: {name: ours(folder, "--model", model, *options) for name, folder in data.items()} for model in CANDIDATES
+    }
 
 
-def beans_tuned(work: Path) -> Figures:
-    return {"rawtorch ConvNeXt Tiny, 3 epochs": ours(known_folder("beans"), "--model", CONVNEXT, "--epochs", 3)}
+def lesson_09(work: Path) -> Figures:
+    return timed(HERE / "full_lesson.py", "09_planes_and_cars")["scores"]
 
 
-BENCHMARKS: list[Callable[[Path], Figures]] = [frozen, pets_subset, beans, pets_official, scale, cifar2, beans_tuned]
+def lesson_10(work: Path) -> Figures:
+    return timed(HERE / "full_lesson.py", "10_competition")["scores"]
+
+
+def lions_cheetahs(work: Path) -> Figures:
+    """Lesson 11's job, done by the commands."""
+    folder = Path(os.environ.get("RAWTORCH_DATA", ""), "lions_cheetahs")
+    folder = folder if folder.is_dir() else kaggle_folder(LIONS_AND_CHEETAHS)
+    jobs = {job: brief(timed("-m", "rawtorch", job, folder, "--out", work / job, "--json")) for job in ("cv", "search")}
+    return jobs | {"rawtorch best": ours(folder, "--preset", "best")}
+
+
+BENCHMARKS: list[Callable[[Path], Figures]] = [
+    *(frozen, predict, pets_subset, beans, pets_official, scale),
+    *(backbones, lesson_09, lesson_10, lions_cheetahs),
+]
 
 
 def machine() -> str:
@@ -135,7 +165,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
     chosen = [by_name[name] for name in parser.parse_args().names or by_name]
-    for name in (Recipe.model, PRESETS["fast"]["model"], "resnet34", CONVNEXT):
+    for name in (*CANDIDATES, "resnet34"):
         timm_model(name, pretrained=True)  # no run is timed with a download in it
 
     path = MANUAL / "benchmarks.json"
