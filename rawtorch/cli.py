@@ -256,7 +256,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return fail(f"{error}; check the path, its permissions and the free space, and run the command again.")
     except (MemoryError, RuntimeError) as error:
-        if "shared memory" in str(error) or "DataLoader worker" in str(error):
+        if "shared memory" in str(error) or "DataLoader worker (pid" in str(error):
             return fail("a process that loads photos failed, usually for lack of shared memory; give --workers 0.")
         if not is_out_of_memory(error):
             raise

@@ -15,6 +15,7 @@ from conftest import TINY, TINY_OPTIONS, refusal
 
 import rawtorch
 from rawtorch.cli import make_parser
+from rawtorch.inference.batches import batch_threads
 
 
 def rows_of(text):
@@ -237,6 +238,8 @@ def test_threads_give_the_answers_of_one_and_hand_the_cores_back(model_folder, s
         assert torch.equal(classifier.probabilities(photos), alone)
         with pytest.raises(rawtorch.InputError, match="missing.jpg"):
             classifier.probabilities([*photos[:9], "missing.jpg", *photos])
-        assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == 3
+        with batch_threads(3) as pool:
+            assert pool.submit(torch.get_num_threads).result() == 1
+            assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == 3
     finally:
         torch.set_num_threads(1)

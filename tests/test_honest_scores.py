@@ -158,8 +158,9 @@ def test_photos_that_a_learner_trains_on_are_not_scored(model_folder, place, tmp
         for shape in ("disc", "triangle"):
             place(f"{shape}_{number}", tmp_path / "new" / shape / f"{number}.jpg")
     classifier = rawtorch.load(model_folder)
-    learn = to_learner(classifier, data=tmp_path / "new")
+    learn = to_learner(classifier, data=tmp_path / "new", path=tmp_path)
     learn.validate()
+    learn.lr_find(num_it=3, show_plot=False, suggest_funcs=())
     assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 40
     learn.fit(1, 1e-5)
     assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 8

@@ -239,5 +239,19 @@ def test_a_row_never_labels_its_missing_photos_namesake_in_another_split(lay_out
     (tmp_path / "train.csv").write_text("id,label\n1,cat\n2,dog\n3,dog\n")
     folder = lay_out("train/1.jpg", "test/1.jpg", "test/2.jpg", "valid/3.jpg")
     found = survey(folder, Reading(labels=tmp_path / "train.csv"))
-    assert [photo.path for photo in found.photos] == [folder / "train" / "1.jpg"]
-    assert "Rows with no photo, left out (2)" in found.notes[0]
+    assert [photo.path for photo in found.photos] == [folder / "train" / "1.jpg", folder / "valid" / "3.jpg"]
+    assert "Rows with no photo, left out (1): '2'" in found.notes[0]
+
+
+def test_one_reused_name_does_not_cost_a_split_its_labels(lay_out, tmp_path):
+    (tmp_path / "labels.csv").write_text("id,label\na,cat\nb,dog\nc,dog\n")
+    folder = lay_out("train/a.jpg", "train/b.jpg", "test/a.jpg", "test/c.jpg")
+    assert labels_in(folder, labels=tmp_path / "labels.csv") == {"a": "cat", "b": "dog", "c": "dog"}
+
+
+def test_a_folder_beside_train_is_not_trained_on_and_rivals_are_named(lay_out):
+    folder = lay_out("train/cat/a.jpg", "train/dog/b.jpg", "train_augmented/cat/c.jpg", "test_data/dog/d.jpg")
+    assert labels_in(folder) == {"a": "cat", "b": "dog", "d": "dog"}
+    (folder / "train").rename(folder / "train_data")
+    with pytest.raises(InputError, match="train_augmented, train_data"):
+        labels_in(folder)

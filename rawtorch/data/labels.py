@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['ID_HEADINGS', 'COUNT_HEADINGS', 'LABEL_HEADINGS', 'PhotoIndex', 'plain', 'column_called', 'choose_column',
-           'find_table', 'row_split', 'items_from_sheet']
+           'find_table', 'row_split', 'same_names', 'items_from_sheet']
 
 # %% ../../nbs/api/data/labels.ipynb #5907a7b8
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 from pathlib import Path
 
 from .files import EXTENSIONS
@@ -123,6 +124,16 @@ def row_split(header: Sequence[str], row: Sequence[str]) -> str | None:
     return None
 
 
+def same_names(splits: dict[Path, str | None]) -> set[tuple[str | None, str | None]]:
+    """The pairs of split folders that name their photos alike, so that one's photo may pass for the other's."""
+    names = defaultdict(set)
+    for photo, split in splits.items():
+        names[split].add(photo.stem)
+    return {
+        (a, b) for a, b in permutations(names, 2) if len(names[a] & names[b]) > min(len(names[a]), len(names[b])) / 2
+    }
+
+
 def items_from_sheet(splits: dict[Path, str | None], reading: Reading) -> Listing:
     """Label photos from a sheet. `splits` holds every photo, with the split that its folder gives it."""
     index = PhotoIndex(list(splits))
@@ -138,13 +149,14 @@ def items_from_sheet(splits: dict[Path, str | None], reading: Reading) -> Listin
 
     said: dict[Path, set[Item]] = defaultdict(set)
     without_photo = []
-    sides = set(splits.values()) - {None}
-    names_are_reused = any(len({splits[photo] for photo in index.find(row[id_place])}) > 1 for row in rows)
+    ids_are_vague = any(len(index.find(row[id_place])) > 1 for row in rows)
+    namesakes, sides = same_names(splits) if ids_are_vague else set(), set(splits.values()) - {None}
     for row in rows:
         found = index.find(row[id_place])
-        if names_are_reused:  # the row says which split folder is meant, or else the sheet's name, as in test.csv
-            side = row_split(header, row) or split_called(Path(reading.labels or "").stem)
-            found = [photo for photo in found if (splits[photo] == side if side in sides else splits[photo] != "test")]
+        # Split folders often reuse names. The row says which is meant, or else the sheet's name, as in test.csv.
+        side = row_split(header, row) or split_called(Path(reading.labels or "").stem)
+        found = [p for p in found if side and splits[p] == side] or [p for p in found if splits[p] != "test"] or found
+        found = [p for p in found if (splits[p], side if side in sides else "train") not in namesakes]
         if len(found) > 1:
             raise InputError(f"The id {row[id_place]!r} fits {some_of(found)}; put the folder and extension in the id.")
         if not found:

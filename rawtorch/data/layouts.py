@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NAME_PATTERN', 'DATE', 'top_folder', 'unwrap', 'labels_from_names', 'labels_from_layout', 'items_from_folders',
-           'folder_splits', 'find_items']
+           'name_splits', 'folder_splits', 'find_items']
 
 # %% ../../nbs/api/data/layouts.ipynb #4f6aecc2
 import os
@@ -18,7 +18,7 @@ from .files import list_photos
 from .items import Item, Listing, clean_text, split_called, split_within
 from .known import data_folder
 from .labels import items_from_sheet
-from ..errors import InputError
+from ..errors import InputError, some_of
 from ..recipe import Reading
 from ..storage import StrPath
 
@@ -99,14 +99,25 @@ def items_from_folders(base: Path, splits: dict[Path, str | None], pattern: str 
     return listing
 
 # %% ../../nbs/api/data/layouts.ipynb #8e57e2de
-def folder_splits(base: Path, photos: Sequence[Path]) -> dict[Path, str | None]:
-    """The split of each photo, from its top folder."""
-    tops = {photo: top_folder(photo, base) for photo in photos}
-    named = {top: split_within(top) for top in set(tops.values()) if top}
+def name_splits(tops: dict[Path, str | None]) -> dict[str, str | None]:
+    """The split that each top folder is named for. Beside `train`, a folder such as `train_masks` is none."""
+    exact = {top: split_called(top) for top in sorted(filter(None, set(tops.values())))}
+    loose = {top: split for top in exact if (split := split_within(top)) and split not in exact.values()}
+    named = exact | loose
     # Classes called freight_train and test_tube hold no folders, and have other classes beside them.
     is_nested = any(top and named[top] == "train" and photo.parent.name != top for photo, top in tops.items())
     if not ({"train"} < set(named.values()) - {None} and (is_nested or all(named.values()))):
-        named = {top: split_called(top) for top in named}
+        return exact
+    for split in loose.values():
+        if len(rivals := [top for top in loose if loose[top] == split]) > 1:
+            raise InputError(f"Several folders could be the {split} photos ({some_of(rivals)}); call one {split}.")
+    return named
+
+
+def folder_splits(base: Path, photos: Sequence[Path]) -> dict[Path, str | None]:
+    """The split of each photo, from its top folder."""
+    tops = {photo: top_folder(photo, base) for photo in photos}
+    named = name_splits(tops)
     has_subfolders = any(top and named[top] and photo.parent.name != top for photo, top in tops.items())
     if not (all(named.values()) or has_subfolders or len(set(named.values()) - {None}) > 1):
         named = {}

@@ -7,10 +7,11 @@ __all__ = ['ImageSource', 'MOST_THREADS', 'in_batches', 'load_batch', 'batch_thr
 
 # %% ../../nbs/api/inference/batches.ipynb #f7a38624
 import math
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from threading import Lock
+from threading import Barrier, Lock
 
 import torch
 from PIL import Image
@@ -57,16 +58,25 @@ MOST_THREADS = 8  # each holds a batch and its activations
 
 
 @contextmanager
-def batch_threads() -> Iterator[ThreadPoolExecutor]:
-    """Threads that share out PyTorch's cores among them."""
-    cores = torch.get_num_threads()
-    each = math.ceil(cores / MOST_THREADS)
-    pool = ThreadPoolExecutor(cores // each, initializer=torch.set_num_threads, initargs=(each,))
+def batch_threads(cores: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that share out so many cores among them."""
+    callers, each = torch.get_num_threads(), math.ceil(cores / MOST_THREADS)
+    pool, all_started = ThreadPoolExecutor(cores // each), Barrier(cores // each + 1)
+
+    def start() -> None:
+        torch.get_num_threads()  # a thread's first call takes over the process's setting, so that has to come first
+        torch.set_num_threads(each)
+        all_started.wait()
+
     try:
+        for _ in range(cores // each):
+            pool.submit(start)
+        all_started.wait()
+        torch.set_num_threads(callers)  # the last setting made is also that of every new thread
         yield pool
     finally:
+        all_started.abort()
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)  # or the caller's later threads would start with the pool's setting
 
 
 @contextmanager
@@ -80,6 +90,7 @@ def model_outputs(
     """The model's output for each photo, in order and on the CPU. Leaving the block stops the work."""
     device = device_of(model)
     turn = nullcontext() if device.type == "cpu" else Lock()
+    cores = torch.get_num_threads() if device.type == "cpu" else os.cpu_count() or 1  # a launcher gives PyTorch one
 
     @torch.no_grad()  # each thread has its own setting
     def run(places: range) -> Tensor:
@@ -87,6 +98,6 @@ def model_outputs(
         with turn:
             return model(images.to(device)).to("cpu", copy=True)  # a view could keep a whole feature map alive
 
-    with evaluating(model), batch_threads() as pool:
+    with evaluating(model), batch_threads(cores) as pool:
         outputs = pool.map(run, batches) if len(batches) > 1 else map(run, batches)  # a lone batch gets every core
         yield (row for batch in outputs for row in batch)

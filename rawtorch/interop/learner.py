@@ -8,11 +8,9 @@ __all__ = ['ReadPhoto', 'PlainTransform', 'image_dataset', 'to_dataloaders', 'cl
 
 # %% ../../nbs/api/interop/learner.ipynb #81ad17b7
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from fastai.vision.all import (
     Callback,
@@ -21,6 +19,7 @@ from fastai.vision.all import (
     DataLoaders,
     Datasets,
     Learner,
+    LRFinder,
     PILImage,
     TensorImage,
     Transform,
@@ -32,12 +31,11 @@ from torch.utils.data import DataLoader
 from torchvision.transforms import Normalize
 
 from ..data.augment import augmented_transforms
-from ..data.copies import FINGERPRINT_LENGTH
 from ..data.dataset import ImageDataset
 from ..data.images import to_rgb
 from ..data.loaders import make_loaders
 from ..data.splits import Split
-from ..data.survey import survey
+from ..data.survey import fingerprints, survey
 from ..errors import InputError
 from ..inference.classifier import Classifier, load
 from .bridge import opt_func, splitter
@@ -134,16 +132,15 @@ class RememberPhotos(Callback):
     """Keeps a classifier's record of its photos true when a Learner trains its model."""
 
     def __init__(self, classifier: Classifier, split: Split | None) -> None:
-        after = replace(classifier, seen=dict(classifier.seen))
-        if split:
-            remember(after, "train", split.train)
-            remember(after, "valid", split.valid)
+        self.seen = classifier.seen
+        self.sides = {"train": fingerprints(split.train), "valid": fingerprints(split.valid)} if split else {}
         if not (split and classifier.knows_its_photos):
-            after.seen["unrecorded"] = np.zeros((0, FINGERPRINT_LENGTH))
-        self.seen, self.seen_after = classifier.seen, after.seen
+            self.sides["unrecorded"] = fingerprints([])
 
     def before_train(self) -> None:
-        self.seen.update(self.seen_after)
+        if not any(isinstance(callback, LRFinder) for callback in self.learn.cbs):  # that puts the weights back
+            for side, prints in self.sides.items():
+                remember(self.seen, side, prints)
 
 
 def to_learner(

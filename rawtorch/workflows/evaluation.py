@@ -34,19 +34,19 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     found = survey(data, reading)
     for note in found.notes:
         say(note)
-    side = next((name for name in ("test", "valid") if any(photo.split == name for photo in found.photos)), None)
+    was_searched = "trials" in classifier.results  # then its validation photos picked the best of many recipes
+    used = "trained on or was chosen by" if was_searched else "trained on"
+    trained = seen_families(found.photos, classifier.seen, "train", reading.copies)
+    chose = seen_families(found.photos, classifier.seen, "valid", reading.copies) if was_searched else set()
+    sides = {photo.split for photo in found.photos if photo.family not in chose}
+    side = next((name for name in ("test", "valid") if name in sides), None)
     photos = in_model_spelling([p for p in found.photos if side in (None, p.split)], classifier.classes)
 
     unknown = sorted({photo.label for photo in photos} - set(classifier.classes))
     known = [photo for photo in photos if photo.label not in unknown]
     if not known:
         raise InputError(f"The model knows none of {some_of(unknown)}; name the classes {some_of(classifier.classes)}.")
-    trained = seen_families(found.photos, classifier.seen, "train", reading.copies)
-    used = "trained on"
-    if "trials" in classifier.results:  # a search's validation photos picked the best of many recipes
-        trained |= seen_families(found.photos, classifier.seen, "valid", reading.copies)
-        used = "trained on or was chosen by"
-    fresh = [photo for photo in known if photo.family not in trained]
+    fresh = [photo for photo in known if photo.family not in trained and photo.family not in chose]
     if not fresh:
         raise InputError(f"The model {used} all these photos or their copies, so a score would mislead; give others.")
 

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from ..console import Summary, say, table
 from ..data.sheets import rows_as_csv
 from ..data.splits import make_folds
-from ..data.survey import Photo
+from ..data.survey import Photo, fingerprints
 from ..errors import InputError
 from ..inference.classifier import Classifier
 from ..inference.scores import describe_score, score, suspect_labels, verdicts
@@ -70,7 +70,7 @@ def as_ensemble(setup: Setup, folds: Sequence[Fold]) -> Classifier:
     else:
         model, architecture = members, {"kind": "ensemble", "members": [start.architecture] * len(folds)}
     ensemble = replace(start, model=model.eval(), architecture=architecture)
-    remember(ensemble, "train", setup.split.train)
+    remember(ensemble.seen, "train", fingerprints(setup.split.train))
     return ensemble
 
 # %% ../../nbs/api/workflows/folds.ipynb #b2a888cf

@@ -68,13 +68,19 @@ def run_trial(study: optuna.Study, trial: optuna.Trial, setup: Setup, job: Job, 
 
 def attempt(study: optuna.Study, trial: optuna.Trial, make_setup: Callable[[], Setup], job: Job, name: str) -> str:
     """Run a trial. One that cannot be trained counts as pruned, or it would come up again at every restart."""
+    setup = None
     try:
-        return run_trial(study, trial, make_setup(), job, name)
-    except (Unworkable, MemoryError, RuntimeError) as error:
-        if not (isinstance(error, Unworkable) or is_out_of_memory(error)):
+        setup = make_setup()
+        return run_trial(study, trial, setup, job, name)
+    except Unworkable as error:
+        cause = str(error)
+    except (MemoryError, RuntimeError) as error:
+        # If not even the model fits, or every trial needs as much, the fault is the device's, and may pass.
+        if not (is_out_of_memory(error) and setup and trial.params.keys() & {"model", "size", "batch_size"}):
             raise
-        study.tell(trial, state=TrialState.PRUNED)
-        return f"given up. {error if isinstance(error, Unworkable) else 'The device ran out of memory.'}"
+        cause = "The device ran out of memory."
+    study.tell(trial, state=TrialState.PRUNED)
+    return f"given up. {cause}"
 
 
 def next_trial(study: optuna.Study, space: Space, seed: int) -> optuna.Trial:

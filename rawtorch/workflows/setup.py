@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 import timm
 
-from ..data.copies import FINGERPRINT_LENGTH
 from ..data.preprocessing import Preprocessing
 from ..data.seeds import seeded
 from ..data.splits import Split, keep_sides, make_split, seen_families, with_new_validation
@@ -82,7 +81,7 @@ def earlier_classifier(recipe: Recipe, device: str | None) -> Classifier:
     before = earlier.recipe or Recipe(model=earlier.architecture["name"], head="fastai")
     kept = {name: getattr(before, name) for name in ("model", "head", "size", "pretrained")}
     if not earlier.knows_its_photos:
-        earlier.seen["unrecorded"] = np.zeros((0, FINGERPRINT_LENGTH))
+        earlier.seen["unrecorded"] = fingerprints([])
     return replace(earlier, recipe=replace(recipe, **kept))
 
 
@@ -99,10 +98,9 @@ def fill_in(classifier: Classifier) -> Recipe:
     return classifier.recipe
 
 # %% ../../nbs/api/workflows/setup.ipynb #1e876a49
-def remember(classifier: Classifier, side: str, photos: Sequence[Photo]) -> None:
-    """Add photos to those that the classifier has seen, so that it is never scored on its training photos."""
-    prints = fingerprints(photos)
-    classifier.seen[side] = np.unique(np.concatenate([classifier.seen.get(side, prints), prints]), axis=0)
+def remember(seen: dict[str, np.ndarray], side: str, prints: np.ndarray) -> None:
+    """Add fingerprints to those that a classifier has `seen`, so that it is never scored on its training photos."""
+    seen[side] = np.unique(np.concatenate([seen.get(side, prints), prints]), axis=0)
 
 
 def photos_digest(split: Split) -> str:

@@ -10,6 +10,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ..console import Summary, say
+from ..data.survey import fingerprints
 from ..inference.classifier import Classifier
 from ..inference.scores import describe_score, score, suspect_labels
 from ..plots.report import report_html
@@ -29,8 +30,8 @@ from .setup import Setup, prepare, remember
 def train_aloud(setup: Setup, checkpoint: Checkpoint | None, workers: int | None, run: Run) -> list[EpochResult]:
     """Train the setup's classifier, printing and logging each epoch. If it diverges, keep the last good model."""
     classifier, split, history = setup.classifier, setup.split, []
-    remember(classifier, "train", split.train)
-    remember(classifier, "valid", split.valid)
+    remember(classifier.seen, "train", fingerprints(split.train))
+    remember(classifier.seen, "valid", fingerprints(split.valid))
     try:
         for result in train_epochs(
             classifier, setup.recipe, split.train, split.valid, checkpoint, workers, setup.new_head
