@@ -22,7 +22,7 @@ from ..data.splits import make_folds
 from ..data.survey import Photo, fingerprints
 from ..errors import InputError
 from ..inference.classifier import Classifier
-from ..inference.scores import describe_score, score, suspect_labels, verdicts
+from ..inference.scores import describe_score, photo_rows, score, suspect_labels
 from ..models.ensembles import Ensemble
 from ..plots.report import report_html
 from ..recipe import split_options
@@ -77,9 +77,9 @@ def as_ensemble(setup: Setup, folds: Sequence[Fold]) -> Classifier:
 def out_of_fold_rows(folds: Sequence[Fold], classes: Sequence[str], suspects: set[str]) -> list[dict[str, Any]]:
     """What its fold's model says of each photo, the least believed label first."""
     rows = [
-        verdict | {"fold": number, "suspect": verdict["file"] in suspects}
+        row | {"fold": number, "suspect": row["file"] in suspects}
         for number, fold in enumerate(folds, start=1)
-        for verdict in verdicts(fold.photos, fold.probabilities, classes)
+        for row in photo_rows(fold.photos, fold.probabilities, classes)
     ]
     return sorted(rows, key=lambda row: row["label_probability"])
 
