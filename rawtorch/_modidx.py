@@ -5,6 +5,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                               'rawtorch.cli.add_device': ('api/cli.html#add_device', 'rawtorch/cli.py'),
                               'rawtorch.cli.add_fields': ('api/cli.html#add_fields', 'rawtorch/cli.py'),
                               'rawtorch.cli.add_training': ('api/cli.html#add_training', 'rawtorch/cli.py'),
+                              'rawtorch.cli.collect_less': ('api/cli.html#collect_less', 'rawtorch/cli.py'),
                               'rawtorch.cli.fail': ('api/cli.html#fail', 'rawtorch/cli.py'),
                               'rawtorch.cli.keep_freed_memory': ('api/cli.html#keep_freed_memory', 'rawtorch/cli.py'),
                               'rawtorch.cli.main': ('api/cli.html#main', 'rawtorch/cli.py'),

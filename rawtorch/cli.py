@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['Outcome', 'TRAINING_JOBS', 'run_ladder', 'run_lessons', 'run_check', 'run_train', 'run_cv', 'run_search',
            'run_evaluate', 'run_predict', 'run_convert', 'run_export', 'add_fields', 'add_data', 'add_device',
-           'add_training', 'make_parser', 'fail', 'keep_freed_memory', 'show', 'main']
+           'add_training', 'make_parser', 'fail', 'keep_freed_memory', 'collect_less', 'show', 'main']
 
 # %% ../nbs/api/cli.ipynb #3f974b6a
 import argparse
+import atexit
 import ctypes
+import gc
 import io
 import json
 import os
@@ -229,6 +231,12 @@ def keep_freed_memory() -> None:
         libc.mallopt(most_arenas, 1)  # a thread's own arena would hand its blocks back all the same
 
 
+def collect_less() -> None:
+    """Importing PyTorch makes many lasting objects. Searching them for garbage adds seconds to every command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def show(result: object, as_json: bool) -> None:
     """Print a job's result on stdout."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name may hold any bytes, whatever the terminal's locale
@@ -245,7 +253,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     options = vars(make_parser().parse_args(arguments))
     job, as_json = options.pop("job"), options.pop("json", False)
-    keep_freed_memory()  # a setting of the whole process, so it is for a command to make, and not for the library
+    # Settings of the whole process are for a command to make, and not for the library.
+    keep_freed_memory()
+    collect_less()
     try:
         with redirect_stdout(sys.stderr):  # whatever a library prints, stdout holds only the result
             result, status = job(**options)
