@@ -36,10 +36,10 @@ def pets_subset(folder: Path) -> Path:
     return folder
 
 
-def pets_official(folder: Path) -> Path:
-    """The test photos serve as `valid`, so that all of trainval is trained on. For a head they choose nothing."""
+def pets_official(folder: Path, test_side: str) -> Path:
+    """With the test photos as "valid", none of trainval is held out. For a head they choose nothing either way."""
     link(folder / "train", pets("trainval"))
-    link(folder / "valid", pets("test"))
+    link(folder / test_side, pets("test"))
     return folder
 
 

@@ -105,13 +105,16 @@ def predict(work: Path) -> Figures:
 
 def pets_official(work: Path) -> Figures:
     """The default recipe on the official split. Then `cv` on spoiled labels."""
-    cache, official = work / "features", folders.pets_official(work / "official")
-    default = ours(official, cache=cache)
+    cache = work / "features"
+    runs = {
+        "all of trainval": ours(folders.pets_official(work / "all", "valid")),
+        "a fifth held out": ours(folders.pets_official(work / "most", "test"), cache=cache),
+    }
     flipped = folders.pets_flipped(work / "flipped")
     results = timed("-m", "rawtorch", "cv", work / "flipped", "--out", work / "folds", "--json", cache=cache)
     suspects = {Path(suspect["file"]).name for suspect in results["suspects"]}
     counts = {"flipped": len(flipped), "suspects": len(suspects), "both": len(flipped & suspects)}
-    return {"rawtorch default": default, "wrong labels": counts}
+    return runs | {"wrong labels": counts}
 
 
 def scale(work: Path) -> Figures:
