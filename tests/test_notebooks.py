@@ -47,5 +47,6 @@ def test_the_lessons_form_a_chain_and_each_says_what_to_install():
     assert len(LESSONS) == 14
     for lesson, following in zip(LESSONS, [*LESSONS[1:], None], strict=True):
         sources = [cell.source for cell in cells_of(lesson)]
-        assert "%pip install" in sources[0] and any(source.startswith("show_parts(") for source in sources)
+        assert "%pip install" in sources[0]
+        assert any(source.startswith(("show_parts(", "show_steps(")) for source in sources), "no diagram"
         assert following is None or f"]({following.name})" in sources[-2]
