@@ -4,12 +4,13 @@ CONSTRAINTS ?= constraints.txt
 BIN := .venv/bin
 INSTALLED := .venv/installed
 LESSONS ?= $(wildcard nbs/lessons/*.ipynb) nbs/index.ipynb
+PAGES ?= $(shell find nbs/api -name '*.ipynb' ! -path '*/.*')
 CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
 	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g' | cat -s
 
-.PHONY: demo lab test lint sync export outputs docs test-browser test-packages benchmarks hooks
+.PHONY: demo lab test lint sync export outputs examples docs test-browser test-packages benchmarks hooks
 
 demo: $(INSTALLED)
 	$(BIN)/rawtorch ladder sample
@@ -42,13 +43,13 @@ export: $(INSTALLED)
 	$(BIN)/nbdev-export
 	$(README_TEXT) > README.md
 
-# Runs the lessons at a reader's size on real data, then drops the outputs that show a data set's photos.
+# Runs the lessons at a reader's size on real data, and keeps their outputs.
 outputs: $(INSTALLED)
-	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert $(LESSONS) --to notebook --inplace --execute \
-		--ExecutePreprocessor.record_timing=False
-	$(BIN)/jupyter nbconvert $(LESSONS) --to notebook --inplace --CoalesceStreamsPreprocessor.enabled=True \
-		--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_all_outputs_tags=photos
-	for lesson in $(LESSONS); do $(BIN)/nbdev-clean --fname $$lesson; done
+	$(BIN)/python tools/keep_outputs.py $(LESSONS)
+
+# Runs the API pages, and keeps their examples' results.
+examples: $(INSTALLED)
+	$(BIN)/python tools/keep_outputs.py $(PAGES)
 
 # Builds the site in _docs. A conda tool gets Quarto from conda-forge; without one, Posit's own package fetches it.
 docs: $(INSTALLED)

@@ -39,8 +39,8 @@ def competition(found: dict[str, Any]) -> Scores:
 
 
 READERS: dict[str, Callable[[dict[str, Any]], Scores]] = {
-    "09_planes_and_cars": planes_and_cars,
-    "10_competition": competition,
+    "16_planes_and_cars": planes_and_cars,
+    "17_competition": competition,
 }
 
 if __name__ == "__main__":

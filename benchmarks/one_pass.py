@@ -6,10 +6,10 @@ import time
 
 from rawtorch import Preprocessing, create_model
 from rawtorch.cli import keep_freed_memory
-from rawtorch.data.files import list_photos
-from rawtorch.inference.batches import in_batches, model_outputs
-from rawtorch.inference.classifier import place_model
-from rawtorch.models.devices import device_of
+from rawtorch.fast.threads import in_batches, model_outputs
+from rawtorch.models.transfer import device_of
+from rawtorch.reading.files import list_photos
+from rawtorch.saving.classifier import place_model
 
 if __name__ == "__main__":
     body = place_model(create_model("resnet34", 2, "linear").get_submodule("body"), None).eval()

@@ -22,8 +22,8 @@ import torch
 
 from rawtorch.course.competitions import kaggle_folder
 from rawtorch.course.projects import LIONS_AND_CHEETAHS
-from rawtorch.models.backbones import timm_model
 from rawtorch.recipe import PRESETS, Recipe
+from rawtorch.saving.backbones import local_weights
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parent / "nbs" / "manual"
@@ -137,11 +137,11 @@ def backbones(work: Path) -> Figures:
 
 
 def lesson_09(work: Path) -> Figures:
-    return timed(HERE / "full_lesson.py", "09_planes_and_cars")["scores"]
+    return timed(HERE / "full_lesson.py", "16_planes_and_cars")["scores"]
 
 
 def lesson_10(work: Path) -> Figures:
-    return timed(HERE / "full_lesson.py", "10_competition")["scores"]
+    return timed(HERE / "full_lesson.py", "17_competition")["scores"]
 
 
 def lions_cheetahs(work: Path) -> Figures:
@@ -169,7 +169,7 @@ def main() -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
     chosen = [by_name[name] for name in parser.parse_args().names or by_name]
     for name in (*CANDIDATES, "resnet34"):
-        timm_model(name, pretrained=True)  # no run is timed with a download in it
+        local_weights(name)  # no run is timed with a download in it
 
     path = MANUAL / "benchmarks.json"
     for benchmark in chosen:

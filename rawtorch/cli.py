@@ -26,7 +26,7 @@ from typing import Any
 import rawtorch
 from .console import say
 from .errors import InputError, is_out_of_memory
-from .processes import is_main
+from .processes import is_main_process
 from .recipe import PRESETS, Reading, Recipe, kind_of
 from .storage import beside, check_new_file, write_file
 
@@ -76,7 +76,7 @@ def run_evaluate(**options: Any) -> Outcome:
 def run_predict(
     out: str | None = None, overwrite: bool = False, top: int = 1, submission: str | None = None, **options: Any
 ) -> Outcome:
-    from rawtorch.inference.tables import prediction_table
+    from rawtorch.workflows.predicting import prediction_table
 
     if top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
@@ -87,7 +87,7 @@ def run_predict(
     else:
         predictions = rawtorch.predict(**options)
         result, status = prediction_table(predictions, top), int(any(p.problem for p in predictions))
-    if out and is_main():
+    if out and is_main_process():
         write_file(Path(out).expanduser(), f"{result}\n".encode(errors="surrogateescape"))
     return None if out else result, status
 
@@ -259,7 +259,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with redirect_stdout(sys.stderr):  # whatever a library prints, stdout holds only the result
             result, status = job(**options)
-        if result is not None and is_main():
+        if result is not None and is_main_process():
             show(result, as_json)
     except InputError as error:
         return fail(error)

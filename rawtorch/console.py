@@ -10,23 +10,23 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
-from .processes import is_main
+from .processes import is_main_process
 
 T = TypeVar("T")
 
 # %% ../nbs/api/console.ipynb #d28cf25c
 def say(message: str) -> None:
     """Print a line on stderr without breaking a progress bar."""
-    if is_main():
+    if is_main_process():
         tqdm.write(message, file=sys.stderr)
 
 
 def progress(things: Iterable[T], label: str, total: int | None = None, unit: str = "photo") -> Iterator[T]:
     """Iterate under a progress bar, which shows once the work has taken half a second."""
-    if is_main():
-        things = tqdm(things, desc=label, total=total, unit=unit, leave=False, delay=0.5, mininterval=0.5)
+    if is_main_process():
+        things = tqdm(things, desc=label, total=total, unit=unit, leave=False, delay=0.5, mininterval=0.5, disable=None)
     yield from things
 
 # %% ../nbs/api/console.ipynb #581fdf12

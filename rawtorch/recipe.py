@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['GRADIENT_CHOICES', 'PRESETS', 'option', 'kind_of', 'as_kind', 'check_options', 'Recipe', 'make_recipe', 'Reading',
-           'split_options']
+           'parse_options']
 
 # %% ../nbs/api/recipe.ipynb #01340e75
 import math
@@ -140,7 +140,7 @@ class Reading:
             raise InputError("A column belongs to a label sheet; give that sheet with --labels.")
 
 
-def split_options(options: dict[str, Any], may_fall_back: bool = True) -> tuple[Reading, Recipe]:
+def parse_options(options: dict[str, Any], may_fall_back: bool = True) -> tuple[Reading, Recipe]:
     """Sort a job's keyword arguments into how to read the data and how to train on it."""
     if not may_fall_back:  # falling back is a choice made by the validation photos, whose score is then compared
         if options.get("fall_back"):

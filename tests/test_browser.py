@@ -41,7 +41,7 @@ def page():
 def lab(cli, tmp_path):
     """The address of `rawtorch lessons`, for a reader whose own Jupyter settings turn the token off."""
     cli("lessons", tmp_path / "course", "--no-open")
-    lesson = nbformat.read(path := tmp_path / "course" / "lessons" / "07_loop.ipynb", as_version=4)
+    lesson = nbformat.read(path := tmp_path / "course" / "lessons" / "08_loop.ipynb", as_version=4)
     for cell in lesson.cells:
         if cell.cell_type == "code":
             cell.source, cell.outputs = cell.source.replace('= "pets", False', '= "sample", False'), []
@@ -70,7 +70,7 @@ def test_run_all_in_jupyterlab(page, lab):
         urllib.request.urlopen(f"{address}/api/contents")
 
     page.set_viewport_size({"width": 1200, "height": 16000})  # JupyterLab draws only the cells in view
-    page.goto(f"{address}/lab/tree/lessons/07_loop.ipynb?token={token}&reset")
+    page.goto(f"{address}/lab/tree/lessons/08_loop.ipynb?token={token}&reset")
     expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('[data-command="runmenu:run-all"]').click()

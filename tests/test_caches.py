@@ -8,10 +8,10 @@ import torch
 from conftest import TINY
 
 import rawtorch
-from rawtorch.data.survey import survey
-from rawtorch.inference.features import body_features
+from rawtorch.fast.features import body_features
+from rawtorch.reading.photos import read_photos
 from rawtorch.recipe import Reading, Recipe
-from rawtorch.workflows.feeding import make_feed
+from rawtorch.workflows.batches import make_feed
 from rawtorch.workflows.setup import prepare
 
 
@@ -45,7 +45,7 @@ def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_fold
     path = folder / "disc" / "1.jpg"
 
     def features(preprocessing=classifier.preprocessing):
-        photos = survey(folder, Reading()).photos
+        photos = read_photos(folder, Reading()).photos
         return body_features(body, photos, preprocessing)[next(p.digest for p in photos if p.path == path)]
 
     first = features()
@@ -76,7 +76,7 @@ def test_streamed_batches_are_those_of_resident_data(shapes, monkeypatch):
         return bool(feed.train.kept), torch.cat([images for images, _ in feed.train])
 
     was_resident, resident = one_epoch()
-    monkeypatch.setattr("rawtorch.data.resident.fits_on", lambda device, n_bytes: False)
+    monkeypatch.setattr("rawtorch.fast.on_device.fits_on", lambda device, n_bytes: False)
     is_resident, streamed = one_epoch()
     assert was_resident and not is_resident and torch.equal(resident, streamed)
 

@@ -15,7 +15,7 @@ from conftest import TINY, TINY_OPTIONS, refusal
 
 import rawtorch
 from rawtorch.cli import make_parser
-from rawtorch.inference.batches import batch_threads
+from rawtorch.fast.threads import batch_threads
 
 
 def rows_of(text):

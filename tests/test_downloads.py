@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rawtorch.course.setup import start_lesson
+from rawtorch.course.lesson import start_lesson
 from rawtorch.data.known import SOURCES, DownloadError, Source, known_folder
 
 

@@ -13,9 +13,9 @@ from PIL import Image
 
 import rawtorch
 from rawtorch import InputError
-from rawtorch.data.splits import hold_out, make_folds
-from rawtorch.data.survey import Photo
 from rawtorch.interop import to_learner
+from rawtorch.reading.photos import Photo
+from rawtorch.reading.splits import hold_out, make_folds
 from rawtorch.recipe import Reading, Recipe
 from rawtorch.workflows.setup import prepare
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import rawtorch
 from rawtorch import InputError
-from rawtorch.data.items import clean_text
-from rawtorch.data.sheets import as_text, csv_text, read_rows
-from rawtorch.data.survey import survey
+from rawtorch.reading.items import clean_text
+from rawtorch.reading.photos import read_photos
+from rawtorch.reading.sheets import as_text, csv_text, read_rows
 from rawtorch.recipe import Reading
 
 
@@ -28,7 +28,7 @@ def lay_out(place, tmp_path):
 
 
 def labels_in(folder, **reading):
-    return {photo.path.stem: photo.label for photo in survey(folder, Reading(**reading)).photos}
+    return {photo.path.stem: photo.label for photo in read_photos(folder, Reading(**reading)).photos}
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_missing_photo_is_not_replaced_by_its_namesake(lay_out, tmp_path):
 )
 def test_split_folders_that_reuse_names(lay_out, tmp_path, name, text, expected):
     (tmp_path / name).write_text(text)
-    photos = survey(lay_out("train/1.jpg", "test/1.jpg"), Reading(labels=str(tmp_path / name))).photos
+    photos = read_photos(lay_out("train/1.jpg", "test/1.jpg"), Reading(labels=str(tmp_path / name))).photos
     assert {photo.path.parent.name: photo.label for photo in photos} == expected
 
 
@@ -221,7 +221,7 @@ def test_plain_numbers_stay_exact():
 )
 def test_split_folders_with_longer_names_are_no_classes(lay_out, train, test):
     folder = lay_out(f"{train}/cat/a.jpg", f"{train}/dog/b.jpg", f"{test}/dog/c.jpg")
-    found = {photo.path.stem: (photo.label, photo.split) for photo in survey(folder).photos}
+    found = {photo.path.stem: (photo.label, photo.split) for photo in read_photos(folder).photos}
     assert found == {"a": ("cat", "train"), "b": ("dog", "train"), "c": ("dog", "test")}
 
 
@@ -238,7 +238,7 @@ def test_a_cameras_dates_are_no_classes(lay_out):
 def test_a_row_never_labels_its_missing_photos_namesake_in_another_split(lay_out, tmp_path):
     (tmp_path / "train.csv").write_text("id,label\n1,cat\n2,dog\n3,dog\n")
     folder = lay_out("train/1.jpg", "test/1.jpg", "test/2.jpg", "valid/3.jpg")
-    found = survey(folder, Reading(labels=tmp_path / "train.csv"))
+    found = read_photos(folder, Reading(labels=tmp_path / "train.csv"))
     assert [photo.path for photo in found.photos] == [folder / "train" / "1.jpg", folder / "valid" / "3.jpg"]
     assert "Rows with no photo, left out (1): '2'" in found.notes[0]
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 import rawtorch
 from rawtorch import InputError, Preprocessing, Recipe
-from rawtorch.data.preprocessing import Resizing
+from rawtorch.reading.preprocessing import Resizing
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -9,7 +9,7 @@ import pytest
 NBS = Path(__file__).parents[1] / "nbs"
 NOTEBOOKS = sorted(path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 LESSONS = [path for path in NOTEBOOKS if path.parent.name == "lessons"]
-SHOWS_PHOTOS = re.compile(r"show_batch\(|show_results\(|plot_(batch|predictions|top_losses)\(|picture_grid\(|imshow\(")
+SHOWS_PHOTOS = re.compile(r"show_batch\(|show_results\(|plot_(batch|predictions|top_losses)\(|image_grid\(|imshow\(")
 # The pictures that we may publish, by the names that the lessons give them.
 OURS_TO_SHOW = re.compile(r"\b(two|temple)\b")
 

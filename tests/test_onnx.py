@@ -49,7 +49,7 @@ def test_the_manuals_example_predicts_as_rawtorch_does_without_torch(cli, shapes
 
 
 def test_a_file_that_runs_differently_is_not_written(cli, model_folder, tmp_path, monkeypatch):
-    from rawtorch.inference import portable
+    from rawtorch.saving import onnx as portable
 
     to_onnx = portable.to_onnx
     monkeypatch.setattr(portable, "to_onnx", lambda model, *rest: to_onnx(model[:-1].eval(), *rest))  # with no softmax

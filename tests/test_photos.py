@@ -15,8 +15,8 @@ from conftest import TINY_OPTIONS, refusal
 from PIL import Image, ImageCms
 
 import rawtorch
-from rawtorch.data.files import list_photos
 from rawtorch.data.images import to_rgb
+from rawtorch.reading.files import list_photos
 
 # For each EXIF orientation, what a camera does to an upright picture before storing it.
 STORED = {

@@ -10,8 +10,8 @@ import torch
 from conftest import TINY, TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
-from rawtorch.inference.submissions import graded_label
 from rawtorch.workflows import searching, training
+from rawtorch.workflows.submissions import graded_label
 
 
 @pytest.mark.parametrize("epochs", [0, 1])

@@ -13,7 +13,7 @@ import torch
 from conftest import TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
-from rawtorch.training.checkpoints import Checkpoint
+from rawtorch.saving.checkpoints import Checkpoint
 
 RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 

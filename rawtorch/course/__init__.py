@@ -2,6 +2,6 @@
 
 from .diagram import Box, show_parts, show_steps
 from .exercises import exercise, verify_exercises
-from .setup import start_lesson
+from .lesson import start_lesson
 
 __all__ = ["Box", "exercise", "show_parts", "show_steps", "start_lesson", "verify_exercises"]

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from ..data.known import DownloadError, unpack
+from ..data.known import DownloadError, cache_folder, unpack
 from ..errors import InputError
-from ..storage import StrPath, cache_folder, staged
+from ..storage import StrPath, staged
 
 # %% ../../nbs/api/course/competitions.ipynb #d4366c22
 @contextmanager

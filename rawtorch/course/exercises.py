@@ -13,7 +13,7 @@ from typing import Any
 
 import nbformat
 
-from .setup import under_test
+from .lesson import under_test
 from ..storage import StrPath
 
 # %% ../../nbs/api/course/exercises.ipynb #9a97e524

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from ..console import say
 from .competitions import kaggle_folder
-from .setup import Lesson, start_lesson, under_test
-from ..data.items import Item
-from ..data.layouts import find_items
-from ..data.sheets import csv_text
+from .lesson import Lesson, start_lesson, under_test
+from ..reading.items import Item
+from ..reading.layouts import find_items
+from ..reading.sheets import csv_text
 
 # %% ../../nbs/api/course/projects.ipynb #43aab831
 def train_and_test(lesson: Lesson, n_train: int | None, n_test: int | None) -> tuple[list[Item], list[Item]]:

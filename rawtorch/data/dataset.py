@@ -10,7 +10,7 @@ __all__ = ['PETS_PATTERN', 'T', 'IMAGENET_MEAN', 'IMAGENET_STD', 'label_from_nam
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from PIL import Image
@@ -21,13 +21,12 @@ from torchvision.transforms.functional import to_tensor
 
 from .images import open_image
 from ..errors import InputError
-from ..storage import StrPath
 
 # %% ../../nbs/lessons/01_dataset.ipynb #a7fa2aa9
 PETS_PATTERN = r"^(.*)_\d+\.jpg$"
 
 
-def label_from_name(path: StrPath, pattern: str = PETS_PATTERN) -> str:
+def label_from_name(path: str | Path, pattern: str = PETS_PATTERN) -> str:
     """The part of a file's name that the pattern's first group finds, in lower case."""
     name = Path(path).name
     match = re.search(pattern, name)
@@ -68,19 +67,21 @@ class ImageDataset(Dataset[tuple[Tensor, int]]):
 
     def __init__(
         self,
-        paths: Sequence[StrPath],
-        labels: Sequence[str],  # one for each path
-        vocab: Sequence[str],  # the same list for training and validation
+        paths: Sequence[str | Path],
+        labels: Sequence[Any],  # one for each path
+        vocab: Sequence[str] | None,  # the class names, or None if the labels are ready-made targets
         transform: Callable[[Image.Image], Tensor],
-        read: Callable[[StrPath], Image.Image] = open_image,
+        read: Callable[[str | Path], Image.Image] = open_image,
     ) -> None:
         if len(paths) != len(labels):
             raise InputError(f"There are {len(paths)} photos and {len(labels)} labels; give one label for each photo.")
-        numbers = {label: number for number, label in enumerate(vocab)}
-        if unknown := set(labels) - set(numbers):
-            raise InputError(f"{min(unknown)!r} is not in the vocabulary; make the vocabulary from all the labels.")
-        self.paths, self.vocab, self.transform, self.read = list(paths), list(vocab), transform, read
-        self.targets = [numbers[label] for label in labels]
+        self.paths, self.vocab, self.transform, self.read = list(paths), list(vocab or []), transform, read
+        self.targets = list(labels)
+        if vocab is not None:
+            numbers = {name: number for number, name in enumerate(vocab)}
+            if unknown := set(labels) - set(numbers):
+                raise InputError(f"{min(unknown)!r} is not in the vocabulary; make the vocabulary from all the labels.")
+            self.targets = [numbers[label] for label in labels]
 
     def __len__(self) -> int:
         return len(self.paths)

@@ -6,12 +6,13 @@
 __all__ = ['FORMATS', 'MAX_PIXELS', 'TURNS', 'UnreadablePhoto', 'upright', 'to_rgb', 'open_image', 'stored_size']
 
 # %% ../../nbs/api/data/images.ipynb #06c7e6bd
+from pathlib import Path
+
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from ..errors import InputError
-from ..storage import StrPath
 
 # %% ../../nbs/api/data/images.ipynb #488ee3f3
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
@@ -25,7 +26,7 @@ Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, 
 class UnreadablePhoto(InputError):
     """A file that should be a photo and cannot be decoded."""
 
-    def __init__(self, path: StrPath, cause: str | None = None) -> None:
+    def __init__(self, path: str | Path, cause: str | None = None) -> None:
         # A loader's worker rebuilds an exception from its message alone, hence the optional cause.
         super().__init__(f"Cannot read {path}: {cause}; replace or remove the file." if cause else path)
 
@@ -56,7 +57,7 @@ def to_rgb(image: Image.Image) -> Image.Image:
 
 
 def open_image(
-    path: StrPath,
+    path: str | Path,
     at_least: int | None = None,  # lets a JPEG decode at a half, a quarter or an eighth, down to this short side
 ) -> Image.Image:
     """The photo at `path` as upright RGB; of an animation or several pages, the first."""
@@ -76,7 +77,7 @@ def open_image(
         raise UnreadablePhoto(path, getattr(error, "strerror", None) or f"it is damaged ({error})") from error
 
 # %% ../../nbs/api/data/images.ipynb #581b666c
-def stored_size(path: StrPath) -> tuple[int, int]:
+def stored_size(path: str | Path) -> tuple[int, int]:
     """A readable photo's width and height as stored, without decoding it."""
     with Image.open(path, formats=FORMATS) as image:
         return image.size

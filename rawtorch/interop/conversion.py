@@ -19,11 +19,11 @@ from PIL import Image
 from torch import Tensor
 
 from ..console import Summary
-from ..data.seeds import seeded
-from ..inference.classifier import Classifier, load
-from ..inference.folder import check_destination
+from ..data.loaders import seeded
 from .exports import open_export
 from .translation import cannot_convert, classes_of, model_of, preprocessing_of, scaling_of
+from ..saving.classifier import Classifier, load
+from ..saving.folder import check_destination
 from ..storage import StrPath
 
 # %% ../../nbs/api/interop/conversion.ipynb #f58de8d2

@@ -30,17 +30,17 @@ from torch import nn
 from torch.utils.data import DataLoader
 from torchvision.transforms import Normalize
 
-from ..data.augment import augmented_transforms
 from ..data.dataset import ImageDataset
 from ..data.images import to_rgb
 from ..data.loaders import make_loaders
-from ..data.splits import Split
-from ..data.survey import fingerprints, survey
+from ..devices import pick_device
 from ..errors import InputError
-from ..inference.classifier import Classifier, load
+from ..fast.augment import augmented_transforms
 from .bridge import opt_func, splitter
-from ..models.devices import pick_device
+from ..reading.photos import fingerprints, read_photos
+from ..reading.splits import Split
 from ..recipe import Reading, Recipe
+from ..saving.classifier import Classifier, load
 from ..storage import StrPath
 from ..workflows.setup import remember, split_for
 
@@ -161,7 +161,7 @@ def to_learner(
     elif isinstance(source, Classifier):
         if data is not None:
             recipe = source.recipe or Recipe()
-            split = split_for(source, survey(data, Reading()), Reading(), recipe.valid_share, recipe.seed)
+            split = split_for(source, read_photos(data, Reading()), Reading(), recipe.valid_share, recipe.seed)
         dls = classifier_dataloaders(source, split, chosen)
     else:
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")

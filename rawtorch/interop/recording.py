@@ -21,7 +21,7 @@ from torch import Tensor, nn
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from ..console import table
-from ..data.seeds import seed_for, seeded
+from ..data.loaders import seed_for, seeded
 from ..errors import InputError
 
 # %% ../../nbs/api/interop/recording.ipynb #74fc8399

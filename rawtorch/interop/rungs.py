@@ -22,17 +22,18 @@ from torchvision.transforms import Resize
 
 from ..console import Summary, progress, say, table
 from ..data.dataset import ToTensor, split_items, valid_transforms
-from ..data.layouts import find_items
-from ..data.splits import make_split
-from ..data.survey import Photo, inspect_photo, with_families
 from ..errors import InputError
 from .bridge import opt_func
-from .proofs import PARTS, Job, prove, reference_run
+from .proofs import PARTS, Experiment, prove, reference_run
 from .recording import Recording
 from ..models.transfer import create_model
+from ..reading.layouts import find_items
+from ..reading.photos import Photo, inspect_photo, with_families
+from ..reading.splits import make_split
 from ..recipe import Reading
 from ..storage import StrPath
-from ..training.loop import LossFunc, Step
+from ..training.loop import Step
+from ..training.task import LossFunc
 
 # %% ../../nbs/api/interop/rungs.ipynb #1a484b44
 def squished(size: int) -> nn.Module:
@@ -101,7 +102,7 @@ def choose_photos(data: StrPath, reading: Reading, limit: int, seed: int) -> lis
     return with_families(photos, reading.copies)
 
 
-def final_accuracy(recording: Recording, job: Job) -> float:
+def final_accuracy(recording: Recording, job: Experiment) -> float:
     """The accuracy of a run's last validation."""
     n_batches = math.ceil(len(job.valid) / (2 * job.batch_size))
     logits, labels = (torch.cat([v for _, v in recording.values[kind][-n_batches:]]) for kind in ("logits", "labels"))
@@ -130,7 +131,9 @@ def ladder(
     train = sorted(split.train, key=lambda photo: photo.size[0] == photo.size[1])  # the short job takes the first few
     labels = {photo.path: photo.label for photo in split.train + split.valid}
     batch_size = min(16, len(train) // 2)
-    frozen = Job([p.path for p in train], [p.path for p in split.valid], labels, size, batch_size, epochs, seed=seed)
+    frozen = Experiment(
+        [p.path for p in train], [p.path for p in split.valid], labels, size, batch_size, epochs, seed=seed
+    )
     unfrozen = frozen.unfrozen()
     controls = dict(CONTROLS)
     if train[0].size[0] == train[0].size[1]:

@@ -28,7 +28,7 @@ from fastai.vision.all import (
 )
 
 from ..data.images import open_image
-from ..models.backbones import torchvision_resnet
+from ..models.transfer import torchvision_resnet
 
 # %% ../../nbs/lessons/00_fastai.ipynb #1ca98ae8
 def stock_dataloaders(

@@ -17,11 +17,11 @@ import torchvision
 from PIL import Image
 from torch import Tensor, nn
 
-from ..data.preprocessing import Preprocessing, Resizing
 from ..errors import InputError
 from .exports import Missing
-from ..models.converted import HEAD_LAYERS, build_converted, describe_layer
 from ..models.transfer import ConcatPool
+from ..reading.preprocessing import Preprocessing, Resizing
+from ..saving.converted import HEAD_LAYERS, build_converted, describe_layer
 
 # %% ../../nbs/api/interop/translation.ipynb #b3f83eff
 def cannot_convert(what: str, cure: str = "keep this model in fastai") -> InputError:

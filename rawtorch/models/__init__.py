@@ -1,0 +1,1 @@
+"""A pretrained body with a new head, freezing, and ensembles."""

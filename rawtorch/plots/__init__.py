@@ -1,10 +1,10 @@
 """Pictures of batches, training runs and predictions, for any PyTorch classifier."""
 
 from .charts import plot_confusion, plot_curves, plot_rates
-from .pictures import picture_grid, plot_batch, plot_predictions, plot_top_losses
+from .grids import image_grid, plot_batch, plot_predictions, plot_top_losses
 
 __all__ = [
-    "picture_grid",
+    "image_grid",
     "plot_batch",
     "plot_confusion",
     "plot_curves",

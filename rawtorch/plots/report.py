@@ -18,15 +18,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 from torch import Tensor
 
-from ..data.augment import augmented_transforms
 from ..data.images import open_image
-from ..data.seeds import seeded
-from ..data.survey import Photo
-from ..inference.classifier import Classifier
-from ..inference.scores import photo_rows
+from ..data.loaders import seeded
+from ..fast.augment import augmented_transforms
 from .canvas import Plot
 from .charts import confusion_plot, plot_curves
-from .pictures import to_picture
+from .grids import to_image
+from ..reading.photos import Photo
+from ..saving.classifier import Classifier
+from ..scoring.scores import photo_rows
 from ..training.loop import EpochResult
 
 # %% ../../nbs/api/plots/report.ipynb #d9650924
@@ -55,7 +55,7 @@ def batch_tiles(classifier: Classifier, train: Sequence[Photo]) -> list[dict[str
     with seeded(0):
         images = [transform(preprocessing.read(photo.path)) for photo in photos]
     return [
-        {"url": picture_url(to_picture(image, (preprocessing.mean, preprocessing.std))), "label": photo.label}
+        {"url": picture_url(to_image(image, (preprocessing.mean, preprocessing.std))), "label": photo.label}
         for photo, image in zip(photos, images, strict=True)
     ]
 

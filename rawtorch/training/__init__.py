@@ -1,0 +1,1 @@
+"""The task, the optimizer, the step, the loop and the schedule."""

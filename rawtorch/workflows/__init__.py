@@ -1,0 +1,1 @@
+"""Whole jobs, such as `train` and `cv`, and the steps that they share."""

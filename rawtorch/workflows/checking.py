@@ -13,17 +13,17 @@ from typing import Any
 
 from ..console import Summary, table
 from ..data.dataset import make_vocab
-from ..data.splits import make_split
-from ..data.survey import survey
 from ..errors import InputError
+from ..reading.photos import read_photos
+from ..reading.splits import make_split
 from ..recipe import Reading, Recipe
 from ..storage import StrPath
 
 # %% ../../nbs/api/workflows/checking.ipynb #37e014fd
 def check(data: StrPath, **options: Any) -> Summary:
-    """Survey `data`, and show how `train` would split it by default. `options` are the fields of `Reading`."""
+    """PhotoTable `data`, and show how `train` would split it by default. `options` are the fields of `Reading`."""
     began = time.perf_counter()
-    found = survey(data, Reading(**options))
+    found = read_photos(data, Reading(**options))
     classes = make_vocab(photo.label for photo in found.photos)
     try:
         split = make_split(found.photos, Recipe.valid_share, Recipe.seed)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..inference.classifier import Classifier
-from ..inference.folder import CONFIG, check_destination, holds_our_files, read_config
-from ..processes import is_main, wait_for_everyone
+from ..processes import barrier, is_main_process
+from ..saving.checkpoints import Checkpoint, check_signature
+from ..saving.classifier import Classifier
+from ..saving.folder import CONFIG, check_destination, holds_our_files, read_config
 from ..storage import beside, check_new_file, check_writable, write_file
-from ..training.checkpoints import Checkpoint, check_signature
 
 # %% ../../nbs/api/workflows/destination.ipynb #fe2d4e43
 REPORT, OUT_OF_FOLD = ".report.html", ".oof.csv"
@@ -68,19 +68,19 @@ class Destination:
         checkpoint, finished = Checkpoint(self.folder, signature), self.is_finished(signature)
         if self.resume and not self.overwrite:  # finishing clears every state
             checkpoint.check_all()
-        wait_for_everyone()
+        barrier()
         if finished or not self.resume:
             checkpoint.clear()
-        wait_for_everyone()
+        barrier()
         return None if finished else checkpoint
 
     def finish(self, classifier: Classifier, side_files: dict[str, str]) -> None:
         """Write everything. The model comes last, so that a run with a model is complete."""
-        if is_main():
+        if is_main_process():
             if REPORT not in side_files and self.has_ours(REPORT):  # it would pass for the new model's
                 beside(self.folder, REPORT).unlink()
             for suffix, text in side_files.items():
                 write_file(beside(self.folder, suffix), text.encode(errors="surrogateescape"))
             classifier.save(self.folder, self.overwrite or self.resume)
             Checkpoint(self.folder, {}).clear()
-        wait_for_everyone()
+        barrier()

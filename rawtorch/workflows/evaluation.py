@@ -10,12 +10,12 @@ import time
 from typing import Any
 
 from ..console import Summary, say, table
-from ..data.splits import seen_families
-from ..data.survey import in_model_spelling, survey
 from ..errors import InputError, some_of
-from ..inference.classifier import Classifier, as_classifier
-from ..inference.scores import describe_score, score
+from ..reading.photos import in_model_spelling, read_photos
+from ..reading.splits import seen_families
 from ..recipe import Reading
+from ..saving.classifier import Classifier, as_classifier
+from ..scoring.scores import describe_score, score
 from ..storage import StrPath
 from .run import photo_probabilities
 
@@ -31,7 +31,7 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     began = time.perf_counter()
     classifier = as_classifier(model, device)
     reading = Reading(**options)
-    found = survey(data, reading)
+    found = read_photos(data, reading)
     for note in found.notes:
         say(note)
     was_searched = "trials" in classifier.results  # then its validation photos picked the best of many recipes

@@ -17,17 +17,17 @@ import torch
 from torch import Tensor, nn
 
 from ..console import Summary, say, table
-from ..data.sheets import rows_as_csv
-from ..data.splits import make_folds
-from ..data.survey import Photo, fingerprints
 from ..errors import InputError
-from ..inference.classifier import Classifier
-from ..inference.scores import describe_score, photo_rows, score, suspect_labels
 from ..models.ensembles import Ensemble
 from ..plots.report import report_html
-from ..recipe import split_options
+from ..reading.photos import Photo, fingerprints
+from ..reading.sheets import rows_as_csv
+from ..reading.splits import make_folds
+from ..recipe import parse_options
+from ..saving.checkpoints import Checkpoint
+from ..saving.classifier import Classifier
+from ..scoring.scores import describe_score, photo_rows, score, suspect_labels
 from ..storage import StrPath
-from ..training.checkpoints import Checkpoint
 from ..training.loop import EpochResult
 from .destination import OUT_OF_FOLD
 from .forecast import announce
@@ -155,7 +155,7 @@ def cv(
     **options: Any,  # as for `train`
 ) -> Classifier:
     """Cross-validate a recipe, and return the folds' ensemble. Its `.results` hold the scores and suspect labels."""
-    reading, recipe = split_options(options, may_fall_back=False)
+    reading, recipe = parse_options(options, may_fall_back=False)
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}; raise --folds.")
     if is_model_folder(recipe.model):

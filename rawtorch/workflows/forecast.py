@@ -10,10 +10,10 @@ import time
 
 from ..console import say
 from ..errors import some_of
-from ..inference.batches import in_batches, load_batch
+from ..fast.threads import in_batches, load_batch
 from ..inference.prediction import predict_batch
-from ..models.devices import device_of
-from ..processes import n_processes
+from ..models.transfer import device_of
+from ..processes import world_size
 from ..recipe import GRADIENT_CHOICES, Recipe
 from .run import plan_stages
 from .setup import Setup
@@ -65,7 +65,7 @@ def announce(setup: Setup, asked: Recipe, folds: int = 1) -> None:
     classes = setup.classifier.classes
     say(f"{len(classes)} classes ({some_of(classes)}), {len(split.train):,} photos {sides}.")
     plan = f"{recipe.epochs} epoch{'s' * (recipe.epochs > 1)} unfrozen" if recipe.epochs else "the head alone"
-    seconds = seconds_per_photo(setup) * forward_passes(setup, folds) / n_processes()
+    seconds = seconds_per_photo(setup) * forward_passes(setup, folds) / world_size()
     model = recipe.model if setup.new_head else f"on from the saved {recipe.model}"
     say(
         f"Training {model} with a {recipe.head} head at {setup.classifier.preprocessing.shape[0]} px, {plan}, "

@@ -13,14 +13,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..data.seeds import seed_for
-from ..data.splits import hold_out
-from ..data.survey import Photo
-from ..inference.classifier import Classifier
-from ..inference.features import body_features
+from ..data.loaders import seed_for
+from ..fast.features import body_features
+from ..fast.probe import Holdout, fit_linear
 from ..inference.prediction import predict_batch
+from ..reading.photos import Photo
+from ..reading.splits import hold_out
 from ..recipe import Recipe
-from ..training.linear import Holdout, fit_linear
+from ..saving.classifier import Classifier
 from ..training.loop import EpochResult, validate
 
 # %% ../../nbs/api/workflows/heads.ipynb #e0a855cf
@@ -50,7 +50,8 @@ def fit_head(classifier: Classifier, recipe: Recipe, train: Sequence[Photo], val
     train_batch, valid_batch = feature_batches(classifier, train, valid)
     fit_linear(head, *train_batch, inner_holdouts(train, recipe.seed), recipe.head_penalty)
     train_loss, _ = validate(head, [train_batch])
-    return EpochResult(0, train_loss, *validate(head, [valid_batch]), time.perf_counter() - began)
+    valid_loss, accuracy = validate(head, [valid_batch])
+    return EpochResult(0, train_loss, valid_loss, {"accuracy": accuracy}, time.perf_counter() - began)
 
 
 def head_probabilities(classifier: Classifier, photos: Sequence[Photo], cached_with: Sequence[Photo]) -> Tensor:

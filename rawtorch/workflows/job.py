@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from ..console import say
+from ..devices import pick_device
 from ..errors import InputError
-from ..inference.classifier import Classifier, load
-from ..models.devices import pick_device
-from ..processes import is_main
+from ..processes import is_main_process
+from ..saving.checkpoints import Checkpoint
+from ..saving.classifier import Classifier, load
 from ..storage import StrPath
-from ..training.checkpoints import Checkpoint
-from ..training.tracking import Run, Tracker, make_tracker
 from .destination import REPORT, Destination
+from .tracking import Run, Tracker, make_tracker
 
 # %% ../../nbs/api/workflows/job.ipynb #d22b2ae4
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Job:
     ) -> None:
         """Write the model with its report and side files, and log it."""
         if self.destination:
-            if self.report and is_main():
+            if self.report and is_main_process():
                 side_files = side_files | {REPORT: make_report(self.destination.folder.resolve().name)}
             self.destination.finish(classifier, side_files)
             run.log_model(self.destination.folder)

@@ -18,27 +18,26 @@ import torch
 from torch import Tensor, nn
 
 from ..console import say
-from ..data.cache import trim_cache
-from ..data.seeds import seed_for, seeded
-from ..data.survey import Photo
+from ..data.loaders import seed_for, seeded
 from ..errors import Unworkable
-from ..inference.classifier import Classifier
-from ..models.devices import device_of
-from ..models.transfer import freeze, unfreeze
-from ..processes import accelerator, from_everyone, my_share, n_processes, rank
+from ..fast.cache import trim_cache
+from ..models.transfer import device_of, freeze, unfreeze
+from ..processes import accelerator, all_gather, local_shard, rank, world_size
+from ..reading.photos import Photo
 from ..recipe import Recipe
-from ..training.checkpoints import Checkpoint
-from ..training.choices import make_optimizer, make_recipe_step, make_scheduler, usual_rate
+from ..saving.checkpoints import Checkpoint
+from ..saving.classifier import Classifier
 from ..training.loop import EpochResult, epochs
 from ..training.schedule import Stage, fine_tune_stages
-from .feeding import make_feed
+from .batches import make_feed
+from .choices import make_optimizer, make_recipe_step, make_scheduler, usual_rate
 from .heads import fit_head, head_probabilities
 
 # %% ../../nbs/api/workflows/run.ipynb #3f7d26de
 @contextmanager
 def sharing_gradients(model: nn.Module) -> Iterator[nn.Module]:
     """The model wrapped so that each backward pass averages its unfrozen weights' gradients over the processes."""
-    if n_processes() == 1:
+    if world_size() == 1:
         yield model
         return
     team = accelerator(cpu=device_of(model).type == "cpu")
@@ -50,14 +49,14 @@ def sharing_gradients(model: nn.Module) -> Iterator[nn.Module]:
 
 def over_everyone(mine: EpochResult, n_valid: int) -> EpochResult:
     """The result of all the processes. Their validation shares may differ in size, so each is weighted by it."""
-    if n_processes() == 1:
+    if world_size() == 1:
         return mine
-    shares = from_everyone([(mine, len(my_share(range(n_valid))))])
+    shares = all_gather([(mine, len(local_shard(range(n_valid))))])
     return replace(
         mine,
         train_loss=sum(result.train_loss for result, _ in shares) / len(shares),
         valid_loss=sum(result.valid_loss * n for result, n in shares) / n_valid,
-        accuracy=sum(round(result.accuracy * n) for result, n in shares) / n_valid,
+        metrics={"accuracy": sum(round(result.accuracy * n) for result, n in shares) / n_valid},
     )
 
 # %% ../../nbs/api/workflows/run.ipynb #d7f70b84
@@ -128,7 +127,7 @@ def train_epochs(
                 states = {"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}
                 yield finish_epoch(over_everyone(result, len(valid)), stage.frozen, **states)
 
-    if recipe.epochs and state["frozen"] and state["frozen"]["accuracy"] >= state["history"][-1]["accuracy"]:
+    if recipe.epochs and state["frozen"] and state["frozen"]["accuracy"] >= state["history"][-1]["metrics"]["accuracy"]:
         say("Unfreezing validated no better, so the model with the frozen body is kept.")
         model.load_state_dict(state["frozen"]["model"])
     model.eval()
@@ -136,8 +135,8 @@ def train_epochs(
 # %% ../../nbs/api/workflows/run.ipynb #f7bbd445
 def photo_probabilities(classifier: Classifier, photos: Sequence[Photo]) -> Tensor:
     """Each class's probability for each photo, as (photos, classes)."""
-    paths = [photo.path for photo in my_share(photos)]
-    return torch.cat(from_everyone([classifier.probabilities(paths)] if paths else []))
+    paths = [photo.path for photo in local_shard(photos)]
+    return torch.cat(all_gather([classifier.probabilities(paths)] if paths else []))
 
 
 def run_probabilities(classifier: Classifier, photos: Sequence[Photo], train: Sequence[Photo] = ()) -> Tensor:

@@ -16,17 +16,17 @@ import optuna
 from optuna.trial import TrialState
 
 from ..console import Summary, say, table
-from ..data.seeds import seed_for
-from ..data.sheets import rows_as_csv
-from ..data.splits import Split, hold_out, make_split
-from ..data.survey import Survey, survey
+from ..data.loaders import seed_for
 from ..errors import InputError, Unworkable, is_out_of_memory
-from ..inference.classifier import Classifier
-from ..inference.scores import describe_score
-from ..processes import n_processes
-from ..recipe import Recipe, split_options
+from ..processes import world_size
+from ..reading.photos import PhotoTable, read_photos
+from ..reading.sheets import rows_as_csv
+from ..reading.splits import Split, hold_out, make_split
+from ..recipe import Recipe, parse_options
+from ..saving.checkpoints import Checkpoint
+from ..saving.classifier import Classifier
+from ..scoring.scores import describe_score
 from ..storage import StrPath, write_file
-from ..training.checkpoints import Checkpoint
 from .destination import Destination
 from .job import Job, start_job
 from .run import train_epochs
@@ -36,7 +36,7 @@ from .studies import check_search_folder, finished_trials, open_study
 from .training import train_and_save
 
 # %% ../../nbs/api/workflows/searching.ipynb #b1696679
-def three_sides(found: Survey, recipe: Recipe) -> Split:
+def three_sides(found: PhotoTable, recipe: Recipe) -> Split:
     """A split that has test photos."""
     split = make_split(found.photos, recipe.valid_share, recipe.seed)
     if split.test:
@@ -153,11 +153,11 @@ def search(
     **options: Any,  # as for `train`: the choices that stay fixed
 ) -> Classifier:
     """Search for a recipe, and return the best one's classifier. Its `.results` hold the trials and the score."""
-    reading, recipe = split_options(options, may_fall_back=False)
+    reading, recipe = parse_options(options, may_fall_back=False)
     choices = make_space(recipe, space, fixed=[*options, *["model"] * ("preset" in options)])
     if trials is not None and trials < 1:
         raise InputError(f"A search needs at least one trial, not {trials}; raise --trials.")
-    if n_processes() > 1:
+    if world_size() > 1:
         raise InputError("A search runs in one process; start it without accelerate launch.")
     n_grid = len(grid_of(choices))
     n_trials = min(trials or n_grid, n_grid) if n_grid else trials or 20
@@ -167,7 +167,7 @@ def search(
         check_search_folder(folder)
         job = replace(job, destination=Destination(folder / "model", overwrite=True, resume=resume or not overwrite))
 
-    found = survey(data, reading)
+    found = read_photos(data, reading)
     split = three_sides(found, recipe)
     signature = asdict(recipe) | {
         "photos or their labels or sides": photos_digest(split),

@@ -17,22 +17,21 @@ from typing import Any
 import numpy as np
 import timm
 
-from ..data.preprocessing import Preprocessing
-from ..data.seeds import seeded
-from ..data.splits import Split, keep_sides, make_split, seen_families, with_new_validation
-from ..data.survey import Photo, Survey, fingerprints, in_model_spelling, survey
+from ..data.loaders import seeded
 from ..errors import InputError, some_of
-from ..inference.classifier import Classifier, load, place_model
-from ..inference.features import weights_digest
-from ..inference.folder import CONFIG
-from ..models.architecture import timm_architecture
-from ..models.backbones import full_name, usual_size, weights_config
-from ..models.devices import device_of
-from ..models.transfer import create_model
-from ..processes import n_processes
+from ..fast.features import weights_digest
+from ..models.transfer import create_model, device_of
+from ..processes import world_size
+from ..reading.photos import Photo, PhotoTable, fingerprints, in_model_spelling, read_photos
+from ..reading.preprocessing import Preprocessing
+from ..reading.splits import Split, keep_sides, make_split, seen_families, with_new_validation
 from ..recipe import Reading, Recipe
+from ..saving.architecture import timm_architecture
+from ..saving.backbones import full_name, usual_size, weights_config
+from ..saving.classifier import Classifier, load, place_model
+from ..saving.folder import CONFIG
 from ..storage import StrPath
-from ..training.choices import usual_rate
+from .choices import usual_rate
 
 # %% ../../nbs/api/workflows/setup.ipynb #ca458e9a
 def suitable_size(name: str, photos: Sequence[Photo]) -> int:
@@ -113,7 +112,7 @@ def photos_digest(split: Split) -> str:
 class Setup:
     """Everything that a run starts from."""
 
-    found: Survey
+    found: PhotoTable
     split: Split
     classifier: Classifier
     recipe: Recipe  # with every default filled in
@@ -124,7 +123,7 @@ class Setup:
         return asdict(self.recipe) | {
             "photos or their labels or sides": photos_digest(self.split),
             "starting weights": None if self.new_head else weights_digest(self.classifier.model),
-            "number of processes": n_processes(),
+            "number of processes": world_size(),
         }
 
     def figures(self) -> dict[str, Any]:
@@ -138,7 +137,9 @@ class Setup:
         }
 
 
-def split_for(classifier: Classifier, found: Survey, reading: Reading, valid_share: float | None, seed: int) -> Split:
+def split_for(
+    classifier: Classifier, found: PhotoTable, reading: Reading, valid_share: float | None, seed: int
+) -> Split:
     """The split on which a trained classifier goes on."""
     photos = in_model_spelling(found.photos, classifier.classes)
     if unknown := sorted({photo.label for photo in photos} - set(classifier.classes)):
@@ -151,7 +152,7 @@ def split_for(classifier: Classifier, found: Survey, reading: Reading, valid_sha
     return make_split(photos, valid_share, seed, learned)
 
 
-def new_setup(recipe: Recipe, found: Survey, split: Split, device: str | None) -> Setup:
+def new_setup(recipe: Recipe, found: PhotoTable, split: Split, device: str | None) -> Setup:
     """A fresh model for a recipe and a split."""
     classifier = new_classifier(recipe, split, device)
     return Setup(found, split, classifier, fill_in(classifier))
@@ -161,10 +162,10 @@ def prepare(data: StrPath, reading: Reading, recipe: Recipe, device: str | None,
     """Read the data, split it, and make or load the model."""
     valid_share = recipe.valid_share if hold_valid else None
     if not is_model_folder(recipe.model):
-        found = survey(data, reading)
+        found = read_photos(data, reading)
         return new_setup(recipe, found, make_split(found.photos, valid_share, recipe.seed), device)
 
     classifier = earlier_classifier(recipe, device)
-    found = survey(data, reading)
+    found = read_photos(data, reading)
     split = split_for(classifier, found, reading, valid_share, recipe.seed)
     return Setup(found, split, classifier, fill_in(classifier), new_head=False)

@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 from optuna.trial import TrialState
 
 from ..errors import InputError
+from ..saving.checkpoints import check_signature
 from ..storage import check_writable, is_empty_folder, sqlite_url, staged
-from ..training.checkpoints import check_signature
 
 # %% ../../nbs/api/workflows/studies.ipynb #2a861935
 DATABASE, STUDY = "study.db", "rawtorch"

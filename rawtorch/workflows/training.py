@@ -10,21 +10,21 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ..console import Summary, say
-from ..data.survey import fingerprints
-from ..inference.classifier import Classifier
-from ..inference.scores import describe_score, score, suspect_labels
 from ..plots.report import report_html
-from ..processes import is_main
-from ..recipe import split_options
+from ..processes import is_main_process
+from ..reading.photos import fingerprints
+from ..recipe import parse_options
+from ..saving.checkpoints import Checkpoint
+from ..saving.classifier import Classifier
+from ..scoring.scores import describe_score, score, suspect_labels
 from ..storage import StrPath
-from ..training.checkpoints import Checkpoint
 from ..training.loop import EpochResult
-from ..training.tracking import Run
 from .evaluation import MAY_BE_SEEN
 from .forecast import announce
 from .job import Job, start_job
 from .run import Diverged, run_probabilities, train_epochs
 from .setup import Setup, prepare, remember
+from .tracking import Run
 
 # %% ../../nbs/api/workflows/training.ipynb #94f0aae9
 def train_aloud(setup: Setup, checkpoint: Checkpoint | None, workers: int | None, run: Run) -> list[EpochResult]:
@@ -40,7 +40,7 @@ def train_aloud(setup: Setup, checkpoint: Checkpoint | None, workers: int | None
             run.log_epoch(result)
             history.append(result)
     except Diverged as error:
-        if checkpoint and is_main() and (state := checkpoint.load()):
+        if checkpoint and is_main_process() and (state := checkpoint.load()):
             classifier.model.load_state_dict(state["model"])
             classifier.save(checkpoint.folder / "last-good", overwrite=True)
             raise Diverged(f"{error} The last good model is in {checkpoint.folder / 'last-good'}.") from error
@@ -106,7 +106,7 @@ def train(
     **options: Any,  # `preset`, and any field of Recipe or Reading
 ) -> Classifier:
     """Train a classifier. Its `.results` hold the scores."""
-    reading, recipe = split_options(options)
+    reading, recipe = parse_options(options)
     job = start_job(out, overwrite, resume, device, workers, report, track, track_dir)
     job.check()
     setup = prepare(data, reading, recipe, device)

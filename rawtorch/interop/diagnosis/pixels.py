@@ -18,9 +18,9 @@ from torch import Tensor
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms import functional as F
 
-from ...data.preprocessing import Resizing
 from .findings import UNKNOWN, Finding
 from .photos import Pairs
+from ...reading.preprocessing import Resizing
 
 # %% ../../../nbs/api/interop/diagnosis/pixels.ipynb #de67ff06
 ROUNDING = 1.6  # levels of 255: Pillow rounds after each of its two passes, and tensors do not

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
-from ...data.seeds import seeded
+from ...data.loaders import seeded
 from ...errors import InputError
 from rawtorch.interop.diagnosis.backward import (
     check_accumulation,
@@ -31,8 +31,7 @@ from .pixels import check_pixels
 from .rates import check_schedule, check_timing, plan_tensor, play
 from .sandbox import Plan, restoring, schedulers_of, twin_of
 from .updates import check_update, shared_weights
-from ...models.devices import device_of
-from ...models.transfer import BATCH_NORMS
+from ...models.transfer import BATCH_NORMS, device_of
 
 # %% ../../../nbs/api/interop/diagnosis/stages.ipynb #dfa2972e
 Batch = tuple[Tensor, Tensor]

@@ -1,0 +1,1 @@
+"""The classifier, its model folder, checkpoints and ONNX."""

@@ -1,0 +1,1 @@
+"""A model's predictions for labelled photos, and the scores and results made of them."""
