@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
 	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g' | cat -s
 
-.PHONY: demo lab test lint sync export outputs examples docs test-browser test-packages benchmarks hooks
+.PHONY: demo lab test lint sync export outputs examples docs test-browser test-packages benchmarks claims hooks
 
 demo: $(INSTALLED)
 	$(BIN)/rawtorch ladder sample
@@ -75,6 +75,10 @@ test-packages: $(INSTALLED)
 
 benchmarks: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py
+
+# Checks on three seeds that the lessons show what they say.
+claims: $(INSTALLED)
+	$(BIN)/python benchmarks/check_claims.py
 
 hooks: $(INSTALLED)
 	$(BIN)/nbdev-install-hooks
