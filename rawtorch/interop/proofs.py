@@ -26,7 +26,7 @@ from fastai.vision.all import (
     Resize,
     combined_cos,
 )
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
@@ -40,7 +40,7 @@ from ..training.loop import make_step
 from ..training.schedule import fine_tune_stages, one_cycle, train_stages
 
 # %% ../../nbs/api/interop/proofs.ipynb #6d87f66d
-PARTS = ("Dataset", "DataLoader", "model", "optimizer", "loop", "schedule")
+PARTS = ("Dataset", "DataLoader", "model", "loss", "optimizer", "loop", "schedule")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +88,13 @@ def fastai_loaders(train_set: Any, valid_set: Any, batch_size: int, seed: int) -
     return in_our_order(DataLoaders(train, FastaiLoader(valid_set, 2 * batch_size), device="cpu"), seed)
 
 
+class _UnroundedLoss(CrossEntropyLossFlat):
+    """fastai's loss, less the one thing that would spoil a float64 run: it rounds its inputs to float32."""
+
+    def _contiguous(self, x: Tensor) -> Tensor:
+        return super()._contiguous(x) if x.dtype != torch.float64 else x.transpose(self.axis, -1).contiguous()
+
+
 class FastaiCycle(LRScheduler):
     """fastai's own one-cycle functions, driving a PyTorch optimizer."""
 
@@ -115,6 +122,7 @@ class Parts:
     transforms: Callable[[int], Any] = valid_transforms
     make_loaders: Callable[..., Any] = make_loaders
     create_model: Callable[..., Any] = create_model
+    loss_func: Callable[[], nn.Module] = nn.CrossEntropyLoss
     opt_func: Callable[..., Any] = opt_func
     make_step: Callable[..., Any] = make_step
     train_stages: Callable[..., Any] = train_stages
@@ -139,8 +147,7 @@ def job_dataloaders(job: Experiment, swapped: Sequence[str], parts: Parts) -> Da
 def job_learner(job: Experiment, swapped: Sequence[str], parts: Parts) -> Learner:
     """A quiet Learner for the job."""
     dls = job_dataloaders(job, swapped, parts)
-    # fastai's loss rounds float64 to float32.
-    loss_func = CrossEntropyLossFlat() if job.dtype == torch.float32 else nn.CrossEntropyLoss()
+    loss_func = parts.loss_func() if "loss" in swapped else _UnroundedLoss()
     with seeded(job.seed):
         learn = stock_learner(dls, len(job.vocab), loss_func=loss_func)
     if "model" in swapped:
@@ -180,7 +187,7 @@ def run(job: Experiment, up_to: str | None = None, follow: Recording | None = No
                 learn.fit_one_cycle(job.frozen_epochs, slice(2e-3), pct_start=0.99)
         return recording
 
-    model, (train_loader, valid_loader), loss_func = learn.model, learn.dls.loaders, nn.CrossEntropyLoss()
+    model, (train_loader, valid_loader), loss_func = learn.model, learn.dls.loaders, learn.loss_func
     make_cycle = parts.one_cycle if "schedule" in swapped else FastaiCycle
     stages = fine_tune_stages(model, job.epochs, frozen_epochs=job.frozen_epochs)
     swaps = {"make_scheduler": make_cycle, "make_step": parts.make_step}

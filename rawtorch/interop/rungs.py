@@ -76,6 +76,7 @@ CONTROLS: dict[str, tuple[str, dict[str, Any]]] = {
     "Dataset": ("a squish for a crop", {"transforms": squished}),
     "DataLoader": ("no shuffling", {"make_loaders": unshuffled}),
     "model": ("less dropout", {"create_model": with_less_dropout}),
+    "loss": ("a sum for the mean", {"loss_func": partial(nn.CrossEntropyLoss, reduction="sum")}),
     "optimizer": ("eps 1e-8", {"opt_func": partial(opt_func, eps=1e-8)}),
     "loop": ("no zero_grad", {"make_step": without_zero_grad}),
     "schedule": ("OneCycleLR", {"one_cycle": pytorch_cycle}),

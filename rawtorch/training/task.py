@@ -6,6 +6,7 @@
 __all__ = ['LossFunc', 'Metric', 'accuracy', 'Task', 'SingleLabel']
 
 # %% ../../nbs/lessons/04_loss.ipynb #afd1b4d2
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ class Task(ABC):
     """What is predicted. Other code asks the task for these things, and never asks which task it is."""
 
     name: ClassVar[str]  # as on the command line and in a model folder
+    higher_is_better: ClassVar[bool] = True  # of the metric
 
     @abstractmethod
     def find_classes(self, labels: Iterable[str]) -> list[str]:
@@ -42,7 +44,7 @@ class Task(ABC):
         """Labels as the loss takes them, with a row for each photo."""
 
     @abstractmethod
-    def loss_func(self) -> nn.Module:
+    def loss_func(self, class_weights: Tensor | None = None, label_smoothing: float = 0.0) -> nn.Module:
         """The loss, which takes logits and targets."""
 
     @abstractmethod
@@ -56,6 +58,10 @@ class Task(ABC):
     @abstractmethod
     def metric(self) -> Metric:
         """The figure that validation reports beside the loss."""
+
+    def average(self, logits: Tensor) -> Tensor:
+        """Several opinions as one: from (opinions, batch, classes) to (batch, classes), logits both."""
+        return logits.mean(dim=0)
 
 
 @dataclass(frozen=True)
@@ -71,8 +77,8 @@ class SingleLabel(Task):
         numbers = {name: number for number, name in enumerate(classes)}
         return torch.tensor([numbers[label] for label in labels], dtype=torch.int64)  # (photos,)
 
-    def loss_func(self) -> nn.Module:
-        return nn.CrossEntropyLoss()
+    def loss_func(self, class_weights: Tensor | None = None, label_smoothing: float = 0.0) -> nn.Module:
+        return nn.CrossEntropyLoss(class_weights, label_smoothing=label_smoothing)
 
     def activation(self, logits: Tensor) -> Tensor:
         return logits.softmax(dim=1)
@@ -82,3 +88,7 @@ class SingleLabel(Task):
 
     def metric(self) -> Metric:
         return accuracy
+
+    def average(self, logits: Tensor) -> Tensor:
+        # The logarithm of the mean probability, with no underflow on the way.
+        return logits.log_softmax(dim=2).logsumexp(dim=0) - math.log(len(logits))
