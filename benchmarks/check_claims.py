@@ -66,9 +66,9 @@ def cells_to_run(notebook: Path, skip: Sequence[str] = (), wanted: Sequence[str]
             if "Recap" in headings:
                 break
             heading = headings[-1] if headings else heading
-        elif cell.cell_type == "code" and "proof" not in heading.lower():
-            if not any(text in heading or text in cell.source for text in skip):
-                sources.append(cell.source)
+        is_skipped = "proof" in heading.lower() or any(text in heading or text in cell.source for text in skip)
+        if cell.cell_type == "code" and not is_skipped:
+            sources.append(cell.source)
     while wanted and sources and not set(wanted) & set(re.findall(r"\w+", sources[-1])):
         sources.pop()
     return sources
