@@ -47,7 +47,7 @@ def blend(batch: Tensor, partners: Tensor, shares: Tensor) -> Tensor:
 
 
 def mixup(images: Tensor, targets: Tensor, alpha: float = 0.4) -> tuple[Tensor, Tensor]:
-    """fastai's `MixUp`: lay another image of the batch faintly over each one. The targets are floats, as one-hot rows."""
+    """fastai's `MixUp`: lay another image of the batch faintly over each one. Targets are floats, one row each."""
     shares = Beta(float(alpha), float(alpha)).sample((len(images),))  # one for each image
     shares = torch.maximum(shares, 1 - shares)  # each stays mostly itself, so no two blends come out alike
     partners = torch.randperm(len(images))
