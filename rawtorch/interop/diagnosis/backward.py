@@ -22,7 +22,7 @@ from torch.optim.lr_scheduler import LRScheduler
 from ...errors import InputError
 from .findings import UNKNOWN, Finding
 from .network import ENDINGS, TOLERANCE, ending_of, relative_gap
-from .sandbox import tensors_of
+from .pieces import tensors_of
 from ...models.transfer import BATCH_NORMS, norm_parameters
 
 # %% ../../../nbs/api/interop/diagnosis/backward.ipynb #424c937b

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from .findings import UNKNOWN, Finding
-from .sandbox import tensors_of
+from .pieces import tensors_of
 
 # %% ../../../nbs/api/interop/diagnosis/network.ipynb #d816b463
 TOLERANCE = 1e-4

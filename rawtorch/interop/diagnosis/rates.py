@@ -15,7 +15,7 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 from .findings import Finding
-from .sandbox import Plan
+from .rehearsal import Plan
 
 # %% ../../../nbs/api/interop/diagnosis/rates.ipynb #4f308ee3
 def play(optimizer: Optimizer, scheduler: LRScheduler | None, n_steps: int) -> Tensor:

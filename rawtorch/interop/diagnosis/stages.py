@@ -27,9 +27,10 @@ from rawtorch.interop.diagnosis.backward import (
 from .findings import STAGES, Diagnosis, Finding
 from .network import check_modes, check_outputs, ending_of, share_weights, silence_dropout
 from .photos import are_same_photos, check_labels, pair_up
+from .pieces import restoring, schedulers_of
 from .pixels import check_pixels
 from .rates import check_schedule, check_timing, plan_tensor, play
-from .sandbox import Plan, restoring, schedulers_of, twin_of
+from .rehearsal import Plan, rehearse
 from .updates import check_update, shared_weights
 from ...models.transfer import BATCH_NORMS, device_of
 
@@ -179,7 +180,9 @@ def diagnose(
             device = device_of(port.model)
             images, labels = learn.dls.valid.new(bs=8, num_workers=0).one_batch()
             batch = images.as_subclass(Tensor).to(device), labels.as_subclass(Tensor).to(device)
-            check_training(*twin_of(learn, device, fit), port, batch, result)
+            rehearsal = rehearse(learn, fit)
+            rehearsal.learn.model.to(device)
+            check_training(rehearsal.learn, rehearsal.fits[-1].plan if fit else [], port, batch, result)
         else:
             result.unchecked.update(dict.fromkeys(STAGES[2:], "give `model`"))
     result.findings.sort(key=lambda finding: STAGES.index(finding.stage))
