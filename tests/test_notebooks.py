@@ -6,28 +6,56 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from rawtorch.course import show_script
+
 NBS = Path(__file__).parents[1] / "nbs"
 NOTEBOOKS = sorted(path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 LESSONS = [path for path in NOTEBOOKS if path.parent.name == "lessons"]
-SHOWS_PHOTOS = re.compile(r"show_batch\(|show_results\(|plot_(batch|predictions|top_losses)\(|image_grid\(|imshow\(")
-# The pictures that we may publish, by the names that the lessons give them.
-OURS_TO_SHOW = re.compile(r"\b(two|temple)\b")
+SWAPS = LESSONS[1:10]
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
-def cells_of(path):
-    return nbformat.read(path, as_version=4).cells
+def cells_of(path, kind=None):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if kind in (None, cell.cell_type)]
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_a_lesson_has_its_outputs_but_none_that_shows_a_data_sets_photos(path):
-    code = [cell for cell in cells_of(path) if cell.cell_type == "code"]
+def kinds_shown(cell):
+    return [kind for output in cell.outputs for kind in output.get("data", {})]
+
+
+@each_lesson
+def test_a_lesson_has_its_outputs_and_credits_the_photos_that_it_shows(path):
+    code, text = cells_of(path, "code"), " ".join(cell.source for cell in cells_of(path, "markdown"))
     assert sum(bool(cell.outputs) for cell in code) >= 8
-    for cell in code:
-        has_picture = any(kind.startswith("image/") for output in cell.outputs for kind in output.get("data", {}))
-        assert not ("photos" in cell.metadata.get("tags", []) and cell.outputs), cell.source
-        assert not (has_picture and SHOWS_PHOTOS.search(cell.source) and not OURS_TO_SHOW.search(cell.source)), (
-            cell.source
-        )
+    assert not any("photos" in cell.metadata.get("tags", []) and cell.outputs for cell in code)
+    if any("image/jpeg" in kinds_shown(cell) for cell in code):
+        assert re.search(r"Parkhi.*CC\sBY-SA\s4\.0|Makerere.*MIT", text, flags=re.DOTALL)
+    assert path.stat().st_size < 900_000
+
+
+@each_lesson
+def test_only_the_set_up_cell_sizes_a_lesson(path):
+    for cell in cells_of(path, "code"):
+        assert "lesson.pick(" not in cell.source or "start_lesson(" in cell.source, cell.source
+
+
+@each_lesson
+def test_each_exercise_has_its_solution_alone_in_a_cell_and_wrong_answers_out_of_sight(path):
+    cells = cells_of(path)
+    wrong_answers = (NBS.parent / "tests" / "wrong_answers" / f"{path.stem}.py").read_text(encoding="utf-8")
+    checks = {i: found[1] for i, cell in enumerate(cells) if (found := re.search(r"@exercise\((\w+)\)", cell.source))}
+    assert len(checks) >= 2 and f'verify_exercises("{path.name}", globals())' in cells[-1].source
+    for i, name in checks.items():
+        fold = cells[i + 1].source
+        assert fold.startswith("<details>") and fold.endswith("</details>") and fold.count("```python") == 1, fold
+        assert len(re.findall(rf"^(?:def|class) {name}\b", wrong_answers, flags=re.MULTILINE)) >= 3, name
+
+
+@pytest.mark.parametrize("path", SWAPS, ids=lambda path: path.stem)
+def test_a_swap_lesson_shows_the_script_as_it_is_today(path):
+    (cell,) = (cell for cell in cells_of(path, "code") if f'show_script("{path.stem}")' in cell.source)
+    shown = [output.data["text/markdown"] for output in cell.outputs]
+    assert shown == [show_script(path.stem)._repr_markdown_()], "run tools/keep_outputs.py --scripts on it"
 
 
 def test_no_output_holds_an_error_a_warning_or_a_path():
@@ -44,9 +72,9 @@ def test_every_link_between_notebooks_leads_somewhere():
 
 
 def test_the_lessons_form_a_chain_and_each_says_what_to_install():
-    assert len(LESSONS) == 14
+    assert len(LESSONS) == 21
     for lesson, following in zip(LESSONS, [*LESSONS[1:], None], strict=True):
         sources = [cell.source for cell in cells_of(lesson)]
         assert "%pip install" in sources[0]
-        assert any(source.startswith(("show_parts(", "show_steps(")) for source in sources), "no diagram"
-        assert following is None or f"]({following.name})" in sources[-2]
+        assert any("show_parts(" in source or "show_steps(" in source for source in sources), f"{lesson} has no diagram"
+        assert following is None or f"]({following.name})" in cells_of(lesson, "markdown")[-1].source

@@ -17,14 +17,7 @@ import torch
 from torch.utils.data import DataLoader
 
 from ..console import say
-from rawtorch.data.dataset import (
-    ImageDataset,
-    label_from_name,
-    make_vocab,
-    split_items,
-    train_transforms,
-    valid_transforms,
-)
+from ..data.dataset import label_from_name, make_datasets, split_items
 from ..data.known import DownloadError, data_folder
 from ..data.loaders import make_loaders, set_seed
 from ..storage import StrPath
@@ -33,6 +26,8 @@ if TYPE_CHECKING:
     from rawtorch.interop.proofs import Experiment
 
 T = TypeVar("T")
+# Breeds that look unlike each other, so that a model can tell them apart in small pictures.
+_BREEDS = ["basset_hound", "bengal", "bombay", "pug", "saint_bernard", "samoyed", "siamese", "yorkshire_terrier"]
 
 # %% ../../nbs/api/course/lesson.ipynb #beaab271
 def under_test() -> bool:
@@ -79,17 +74,14 @@ class Lesson:
             by_class[label_from_name(path)].append(path)
         n_classes, n_each = self.pick((8, 50), (len(by_class), None), (3, 14))
         classes = sorted(by_class)[:: max(1, len(by_class) // n_classes)][:n_classes]
+        if not self.full and by_class.keys() >= set(_BREEDS):
+            classes = _BREEDS[:n_classes]
         return sorted(path for name in classes for path in by_class[name][:n_each])
 
     def loaders(self) -> tuple[DataLoader[Any], DataLoader[Any], list[str]]:
-        """The training loader, the validation loader and the vocabulary that lessons 01 and 02 build."""
-        vocab = make_vocab(map(label_from_name, self.paths))
-        transforms = train_transforms(self.size), valid_transforms(self.size)
-        train_set, valid_set = (
-            ImageDataset(paths, [label_from_name(path) for path in paths], vocab, transform)
-            for paths, transform in zip(split_items(self.paths), transforms, strict=True)
-        )
-        return *make_loaders(train_set, valid_set, self.batch_size), vocab
+        """The training loader, the validation loader and the classes that lessons 01 and 02 build."""
+        train_set, valid_set = make_datasets(self.paths, self.size)
+        return *make_loaders(train_set, valid_set, self.batch_size), train_set.vocab
 
     def proof_job(self) -> "Experiment":
         """A job of a few steps on these photos, for `prove`."""

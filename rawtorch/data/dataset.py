@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['PETS_PATTERN', 'T', 'IMAGENET_MEAN', 'IMAGENET_STD', 'label_from_name', 'make_vocab', 'split_items', 'ToTensor',
-           'ImageDataset', 'CropResize', 'train_transforms', 'valid_transforms']
+           'CropResize', 'train_transforms', 'valid_transforms', 'ImageDataset', 'make_datasets']
 
 # %% ../../nbs/lessons/01_dataset.ipynb #ecb570b3
 import re
@@ -56,10 +56,50 @@ IMAGENET_STD = (0.229, 0.224, 0.225)
 
 
 class ToTensor(nn.Module):
-    """A Pillow image as floats from 0 to 1. torchvision's `ToTensor` is no module, so `nn.Sequential` refuses it."""
+    """A Pillow image as floats from 0 to 1. torchvision's own is no module, so `nn.Sequential` refuses it."""
 
     def forward(self, image: Image.Image) -> Tensor:
         return to_tensor(image)  # (3, height, width)
+
+# %% ../../nbs/lessons/01_dataset.ipynb #9e7f4128
+class CropResize(nn.Module):
+    """fastai's `Resize`: cut out the largest piece with the wanted shape, then scale it."""
+
+    def __init__(
+        self,
+        size: int | tuple[int, int],  # a side, or (width, height)
+        random: bool = False,  # cut anywhere, not in the middle
+        resample: Image.Resampling = Image.Resampling.BILINEAR,  # how new pixels are mixed from old
+    ) -> None:
+        super().__init__()  # every module that has an __init__ starts it so
+        self.size = (size, size) if isinstance(size, int) else size
+        self.random, self.resample = random, resample
+
+    def forward(self, image: Image.Image) -> Image.Image:
+        scale = min(image.width / self.size[0], image.height / self.size[1])
+        width = max(1, int(scale * self.size[0]))  # rounds down, as fastai does
+        height = max(1, int(scale * self.size[1]))
+        across, down = 0.5, 0.5  # the share of the spare pixels that lies left of the piece, and above it
+        if self.random:
+            across, down = torch.rand(2).tolist()
+        left = int(across * (image.width - width))
+        top = int(down * (image.height - height))
+        piece = image.crop((left, top, left + width, top + height))
+        return piece.resize(self.size, self.resample)
+
+# %% ../../nbs/lessons/01_dataset.ipynb #a69f6371
+def train_transforms(
+    size: int = 224, mean: Sequence[float] = IMAGENET_MEAN, std: Sequence[float] = IMAGENET_STD
+) -> nn.Sequential:
+    """From a Pillow image to model input, with a new crop every time."""
+    return nn.Sequential(CropResize(size, random=True), ToTensor(), Normalize(mean, std))
+
+
+def valid_transforms(
+    size: int = 224, mean: Sequence[float] = IMAGENET_MEAN, std: Sequence[float] = IMAGENET_STD
+) -> nn.Sequential:
+    """From a Pillow image to model input, with the same result every time."""
+    return nn.Sequential(CropResize(size), ToTensor(), Normalize(mean, std))
 
 # %% ../../nbs/lessons/01_dataset.ipynb #7007f001
 class ImageDataset(Dataset[tuple[Tensor, int]]):
@@ -75,11 +115,13 @@ class ImageDataset(Dataset[tuple[Tensor, int]]):
     ) -> None:
         if len(paths) != len(labels):
             raise InputError(f"There are {len(paths)} photos and {len(labels)} labels; give one label for each photo.")
-        self.paths, self.vocab, self.transform, self.read = list(paths), list(vocab or []), transform, read
+        self.paths, self.vocab = list(paths), list(vocab or [])
+        self.transform, self.read = transform, read
         self.targets = list(labels)
         if vocab is not None:
             numbers = {name: number for number, name in enumerate(vocab)}
-            if unknown := set(labels) - set(numbers):
+            unknown = set(labels) - set(numbers)
+            if unknown:
                 raise InputError(f"{min(unknown)!r} is not in the vocabulary; make the vocabulary from all the labels.")
             self.targets = [numbers[label] for label in labels]
 
@@ -87,39 +129,16 @@ class ImageDataset(Dataset[tuple[Tensor, int]]):
         return len(self.paths)
 
     def __getitem__(self, index: int) -> tuple[Tensor, int]:
-        return self.transform(self.read(self.paths[index])), self.targets[index]
+        image = self.read(self.paths[index])
+        return self.transform(image), self.targets[index]
 
-# %% ../../nbs/lessons/01_dataset.ipynb #9e7f4128
-class CropResize(nn.Module):
-    """fastai's `Resize`: cut out the largest piece with the wanted shape, then scale it."""
-
-    def __init__(
-        self,
-        size: int | tuple[int, int],  # a side, or (width, height)
-        random: bool = False,  # cut anywhere, not in the middle
-        resample: Image.Resampling = Image.Resampling.BILINEAR,
-    ) -> None:
-        super().__init__()
-        self.size = (size, size) if isinstance(size, int) else size
-        self.random, self.resample = random, resample
-
-    def forward(self, image: Image.Image) -> Image.Image:
-        scale = min(image.width / self.size[0], image.height / self.size[1])
-        width, height = (max(1, int(scale * side)) for side in self.size)  # rounds down, as fastai does
-        across, down = torch.rand(2).tolist() if self.random else (0.5, 0.5)
-        left, top = int(across * (image.width - width)), int(down * (image.height - height))
-        return image.crop((left, top, left + width, top + height)).resize(self.size, self.resample)
-
-# %% ../../nbs/lessons/01_dataset.ipynb #a69f6371
-def train_transforms(
-    size: int = 224, mean: Sequence[float] = IMAGENET_MEAN, std: Sequence[float] = IMAGENET_STD
-) -> nn.Sequential:
-    """From a Pillow image to model input, with a new crop every time."""
-    return nn.Sequential(CropResize(size, random=True), ToTensor(), Normalize(mean, std))
-
-
-def valid_transforms(
-    size: int = 224, mean: Sequence[float] = IMAGENET_MEAN, std: Sequence[float] = IMAGENET_STD
-) -> nn.Sequential:
-    """From a Pillow image to model input, with the same result every time."""
-    return nn.Sequential(CropResize(size), ToTensor(), Normalize(mean, std))
+# %% ../../nbs/lessons/01_dataset.ipynb #3e9dcf35
+def make_datasets(paths: Sequence[Path], size: int = 224) -> tuple[ImageDataset, ImageDataset]:
+    """The training set and the validation set of photos that are named like pug_7.jpg."""
+    classes = make_vocab(label_from_name(path) for path in paths)  # one list for both sets
+    train_paths, valid_paths = split_items(paths)
+    train_labels = [label_from_name(path) for path in train_paths]
+    valid_labels = [label_from_name(path) for path in valid_paths]
+    train_set = ImageDataset(train_paths, train_labels, classes, train_transforms(size))
+    valid_set = ImageDataset(valid_paths, valid_labels, classes, valid_transforms(size))
+    return train_set, valid_set

@@ -40,12 +40,12 @@ def stock_dataloaders(
 ) -> DataLoaders:
     """fastai's whole data pipeline over the given split, on the CPU."""
     block = DataBlock(
-        blocks=(ImageBlock, CategoryBlock(sorted(set(labels.values())))),
+        blocks=(ImageBlock, CategoryBlock(sorted(set(labels.values())))),  # a photo in, one class out
         get_x=open_image,  # fastai would ignore a phone photo's rotation
         get_y=labels.get,
-        splitter=IndexSplitter(range(len(train), len(train) + len(valid))),
-        item_tfms=resize,
-        batch_tfms=Normalize.from_stats(*imagenet_stats, cuda=False),
+        splitter=IndexSplitter(range(len(train), len(train) + len(valid))),  # the last photos validate
+        item_tfms=resize,  # for each photo
+        batch_tfms=Normalize.from_stats(*imagenet_stats, cuda=False),  # for each batch
     )
     return block.dataloaders([*train, *valid], bs=batch_size, val_bs=2 * batch_size, num_workers=0, device="cpu")
 
