@@ -42,7 +42,7 @@ _NAMES = {
     "workflows.checking": ["check"],
     "workflows.evaluation": ["evaluate"],
     "workflows.training": ["train"],
-    "workflows.folds": ["cv"],
+    "workflows.cross_validation": ["cv"],
     "workflows.searching": ["search"],
     "saving.onnx": ["export"],
     "interop.conversion": ["convert"],

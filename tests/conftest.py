@@ -9,6 +9,10 @@ from hypothesis import HealthCheck, settings
 import rawtorch
 from rawtorch.cli import main
 from rawtorch.data.known import known_folder
+from rawtorch.reading.photos import read_photos
+from rawtorch.recipe import Reading, Recipe
+from rawtorch.workflows.earlier import load_earlier, split_photos
+from rawtorch.workflows.runs import plan_run
 
 TINY = {"model": "mobilenetv3_small_100.lamb_in1k", "size": 32}
 TINY_OPTIONS = ["--model", TINY["model"], "--size", "32"]
@@ -25,6 +29,14 @@ def refusal(outcome):
     sentence = err.splitlines()[-1]
     assert (status, out) == (1, "") and sentence.startswith("rawtorch: ") and "Traceback" not in err, err
     return sentence
+
+
+def planned(folder, **choices):
+    """The run that `train` would carry out."""
+    recipe, reading = Recipe(**choices), Reading()
+    earlier = load_earlier(recipe, "cpu")
+    split = split_photos(read_photos(folder, reading), recipe, reading, earlier)
+    return plan_run(recipe, reading, split, "cpu", earlier)
 
 
 def same_weights(first_folder, second_folder):

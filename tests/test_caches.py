@@ -5,14 +5,13 @@ import shutil
 
 import pytest
 import torch
-from conftest import TINY
+from conftest import TINY, planned
 
 import rawtorch
 from rawtorch.fast.features import body_features
 from rawtorch.reading.photos import read_photos
-from rawtorch.recipe import Reading, Recipe
-from rawtorch.workflows.batches import make_feed
-from rawtorch.workflows.setup import prepare
+from rawtorch.recipe import Reading
+from rawtorch.workflows.batches import make_batches
 
 
 @pytest.fixture
@@ -46,7 +45,7 @@ def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_fold
 
     def features(preprocessing=classifier.preprocessing):
         photos = read_photos(folder, Reading()).photos
-        return body_features(body, photos, preprocessing)[next(p.digest for p in photos if p.path == path)]
+        return body_features(body, photos, preprocessing)[[photo.path for photo in photos].index(path)]
 
     first = features()
     assert torch.equal(features(), first) and sum(n_passed) == 36
@@ -61,19 +60,19 @@ def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_fold
 
 @pytest.mark.parametrize("batch_augment", [False, True])
 def test_prediction_sees_the_pixels_that_validation_saw(shapes, batch_augment):
-    setup = prepare(shapes, Reading(), Recipe(**TINY, epochs=1, batch_augment=batch_augment), "cpu")
-    preprocessing, valid = setup.classifier.preprocessing, setup.split.valid
-    feed = make_feed(setup.classifier, setup.recipe, setup.split.train, valid, workers=0)
+    run = planned(shapes, **TINY, epochs=1, batch_augment=batch_augment)
+    preprocessing, valid = run.classifier.preprocessing, run.split.valid
+    _, batches = make_batches(run, workers=0)
     predicted_from = torch.stack([preprocessing.transforms()(preprocessing.read(photo.path)) for photo in valid])
-    assert torch.equal(torch.cat([images for images, _ in feed.valid]), predicted_from)
+    assert torch.equal(torch.cat([images for images, _ in batches]), predicted_from)
 
 
 def test_streamed_batches_are_those_of_resident_data(shapes, monkeypatch):
-    setup = prepare(shapes, Reading(), Recipe(**TINY, epochs=1, batch_size=8, batch_augment=True), "cpu")
+    run = planned(shapes, **TINY, epochs=1, batch_size=8, batch_augment=True)
 
     def one_epoch():
-        feed = make_feed(setup.classifier, setup.recipe, setup.split.train, setup.split.valid, workers=0)
-        return bool(feed.train.kept), torch.cat([images for images, _ in feed.train])
+        batches, _ = make_batches(run, workers=0)
+        return bool(batches.kept), torch.cat([images for images, _ in batches])
 
     was_resident, resident = one_epoch()
     monkeypatch.setattr("rawtorch.fast.on_device.fits_on", lambda device, n_bytes: False)

@@ -162,6 +162,7 @@ def test_an_unwritable_out_fails_before_training(cli, shapes, tmp_path):
         {"batch_augment": True},
         {"precision": "bf16"},
         {"lr_spread": 1},
+        {"label_smoothing": 0.1},
     ],
     ids=str,
 )
@@ -181,14 +182,14 @@ def test_running_out_of_memory_names_the_cure(cli, shapes, tmp_path, monkeypatch
     def exhausted(*arguments):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
-    monkeypatch.setattr("rawtorch.workflows.run.fit_head", exhausted)
+    monkeypatch.setattr("rawtorch.workflows.epochs.fit_probe", exhausted)
     assert "--batch-size" in refusal(cli("train", shapes, "--out", tmp_path / "model", *TINY_OPTIONS))
 
 
 def test_ladder(cli):
     status, out, _ = cli("ladder", "sample", "--photos", 20, "--epochs", 1, "--json")
     rungs = json.loads(out)["rungs"]
-    assert status == 0 and len(rungs) == 7
+    assert status == 0 and len(rungs) == 8
     assert all(rung["max_difference"] <= 1e-6 and 0 <= rung["accuracy"] <= 1 for rung in rungs)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import TINY
+from conftest import TINY, planned
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
@@ -16,8 +16,6 @@ from rawtorch import InputError
 from rawtorch.interop import to_learner
 from rawtorch.reading.photos import Photo
 from rawtorch.reading.splits import hold_out, make_folds
-from rawtorch.recipe import Reading, Recipe
-from rawtorch.workflows.setup import prepare
 
 
 def smaller_copy(source, target):
@@ -63,7 +61,7 @@ def test_a_group_stays_on_one_side(shapes, tmp_path):
 
 def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
     def validated(**choices):
-        return {photo.path for photo in prepare(shapes, Reading(), Recipe(**choices), "cpu").split.valid}
+        return {photo.path for photo in planned(shapes, **choices).split.valid}
 
     assert validated(model=str(model_folder), epochs=1, seed=7) == validated(**TINY) != validated(**TINY, seed=7)
     results = rawtorch.train(shapes, model=model_folder, epochs=1, seed=7).results
@@ -73,10 +71,10 @@ def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
 def test_training_on_keeps_the_split_under_a_train_folder_and_never_trains_on_test_photos(
     model_folder, shapes, tmp_path
 ):
-    before = prepare(shapes, Reading(), Recipe(**TINY), "cpu").split
+    before = planned(shapes, **TINY).split
     shutil.copytree(shapes, tmp_path / "train")
     smaller_copy(before.train[0].path, tmp_path / "test" / before.train[0].label / "copy.jpg")
-    split = prepare(tmp_path, Reading(), Recipe(model=str(model_folder), epochs=1), "cpu").split
+    split = planned(tmp_path, model=str(model_folder), epochs=1).split
     assert [photo.digest for photo in split.valid] == [photo.digest for photo in before.valid]
     assert len(split.train) == len(before.train) and [photo.path.name for photo in split.leaked] == ["copy.jpg"]
 
@@ -102,8 +100,10 @@ def test_a_rare_class_shows_in_the_balanced_accuracy(sample, tmp_path):
         (tmp_path / label).mkdir(exist_ok=True)
         shutil.copy(path, tmp_path / label)
     results = rawtorch.train(tmp_path, **TINY).results
-    assert results["accuracy"] > 0.9 and results["baseline"] > 0.9 and results["balanced_accuracy"] <= 0.5
-    assert "majority baseline" in str(results)
+    assert results["baseline"] > 0.9 and results["balanced_accuracy"] == pytest.approx(
+        sum(scores["recall"] for scores in results["per_class"].values()) / 2
+    )
+    assert str(results).startswith("Validation: balanced accuracy") and "majority baseline" in str(results)
 
 
 PHOTOS = st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 25)), min_size=2, max_size=60).map(
@@ -138,12 +138,12 @@ def test_each_photo_is_in_one_fold_and_apart_from_its_family(photos, n_folds):
 
 
 def test_training_on_also_validates_on_photos_that_are_new(model_folder, shapes, place, tmp_path):
-    old = prepare(shapes, Reading(), Recipe(**TINY), "cpu").split.valid[0]
+    old = planned(shapes, **TINY).split.valid[0]
     for number in range(21, 41):
         for shape in ("disc", "triangle"):
             place(f"{shape}_{number}", tmp_path / shape / f"{number}.jpg")
     smaller_copy(old.path, tmp_path / old.label / "old.jpg")
-    split = prepare(tmp_path, Reading(), Recipe(model=model_folder, epochs=1), "cpu").split
+    split = planned(tmp_path, model=model_folder, epochs=1).split
     assert len(split.valid) == 1 + 8 and "old.jpg" in [photo.path.name for photo in split.valid]
 
 

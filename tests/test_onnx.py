@@ -49,9 +49,11 @@ def test_the_manuals_example_predicts_as_rawtorch_does_without_torch(cli, shapes
 
 
 def test_a_file_that_runs_differently_is_not_written(cli, model_folder, tmp_path, monkeypatch):
-    from rawtorch.saving import onnx as portable
+    from rawtorch.saving import onnx as exporting
 
-    to_onnx = portable.to_onnx
-    monkeypatch.setattr(portable, "to_onnx", lambda model, *rest: to_onnx(model[:-1].eval(), *rest))  # with no softmax
+    to_onnx = exporting._to_onnx
+    monkeypatch.setattr(
+        exporting, "_to_onnx", lambda model, *rest: to_onnx(model[:-1].eval(), *rest)
+    )  # with no softmax
     assert "onnxruntime" in refusal(cli("export", model_folder, "--out", tmp_path / "model.onnx"))
     assert not any(tmp_path.iterdir())

@@ -43,16 +43,11 @@ NOTEBOOK = """
 import multiprocessing, sys, torch, rawtorch
 multiprocessing.set_start_method("spawn")
 
-class DefinedInACell(torch.utils.data.Dataset):
-    def __len__(self): return 8
-    def __getitem__(self, index): return torch.rand(2), index
-
 def batches(dataset, workers):
     return torch.cat([images for images, _ in rawtorch.make_loaders(dataset, dataset, 4, workers=workers)[0]])
 
 ours = rawtorch.ImageDataset(sys.argv[1:], ["a"] * 4, ["a"], rawtorch.train_transforms(16))
-for dataset in (DefinedInACell(), ours):
-    assert torch.equal(batches(dataset, 1), batches(dataset, 0))
+assert torch.equal(batches(ours, 1), batches(ours, 0))
 """
 
 

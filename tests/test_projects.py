@@ -10,20 +10,21 @@ import torch
 from conftest import TINY, TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
-from rawtorch.workflows import searching, training
-from rawtorch.workflows.submissions import graded_label
+from rawtorch.workflows import cross_validation, searching
+from rawtorch.workflows.submissions import _graded_label
 
 
 @pytest.mark.parametrize("epochs", [0, 1])
 def test_cv_saves_the_mean_of_folds_that_each_start_afresh(shapes, tmp_path, monkeypatch, epochs):
-    starts, trained, train_epochs = [], [], training.train_epochs
+    starts, trained, train_epochs = [], [], cross_validation.train_epochs
 
-    def watched(classifier, *arguments):
+    def watched(run, *arguments):
+        classifier = run.classifier
         starts.append(torch.cat([weight.detach().flatten() for weight in classifier.model.parameters()]))
         trained.append(classifier)
-        return train_epochs(classifier, *arguments)
+        return train_epochs(run, *arguments)
 
-    monkeypatch.setattr(training, "train_epochs", watched)
+    monkeypatch.setattr(cross_validation, "train_epochs", watched)
     results = rawtorch.cv(shapes, tmp_path / "model", folds=3, epochs=epochs, report=False, **TINY).results
     assert len(starts) == 3 and all(torch.equal(start, starts[0]) for start in starts)
 
@@ -49,9 +50,9 @@ def test_cv_finds_a_wrong_label(place, tmp_path):
 def test_a_search_scores_photos_that_no_trial_saw(shapes, tmp_path, monkeypatch):
     seen, train_epochs = set(), searching.train_epochs
 
-    def watched(classifier, recipe, train, valid, **options):
-        seen.update(photo.path for photo in [*train, *valid])
-        return train_epochs(classifier, recipe, train, valid, **options)
+    def watched(run, *arguments, **options):
+        seen.update(photo.path for photo in run.split.train + run.split.valid)
+        return train_epochs(run, *arguments, **options)
 
     monkeypatch.setattr(searching, "train_epochs", watched)
     best = rawtorch.search(shapes, tmp_path / "50% #1?", space={"size": [32, 48], "head_penalty": [1, 99]}, **TINY)
@@ -166,10 +167,10 @@ def test_the_report_stands_alone_beside_the_model_and_keeps_labels_as_text(cli, 
 def test_a_search_goes_on_past_a_trial_that_runs_out_of_memory(shapes, monkeypatch):
     train_epochs = searching.train_epochs
 
-    def small_device(classifier, recipe, *sides, **options):
-        if recipe.size > 32:
+    def small_device(run, *arguments, **options):
+        if run.recipe.size > 32:
             raise torch.OutOfMemoryError("CUDA out of memory.")
-        return train_epochs(classifier, recipe, *sides, **options)
+        return train_epochs(run, *arguments, **options)
 
     monkeypatch.setattr(searching, "train_epochs", small_device)
     trials = rawtorch.search(shapes, space={"size": [48, 32]}, **TINY).results["trials"]
@@ -182,4 +183,4 @@ def test_folds_and_trials_never_fall_back(cli, shapes, tmp_path, job):
 
 
 def test_a_submission_keeps_signed_labels_and_runs_no_formula():
-    assert [graded_label(label) for label in ("+ve", "-ve", "=1+1", "-A1+2")] == ["+ve", "-ve", "'=1+1", "'-A1+2"]
+    assert [_graded_label(label) for label in ("+ve", "-ve", "=1+1", "-A1+2")] == ["+ve", "-ve", "'=1+1", "'-A1+2"]

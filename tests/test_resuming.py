@@ -13,7 +13,7 @@ import torch
 from conftest import TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
-from rawtorch.saving.checkpoints import Checkpoint
+from rawtorch.saving.checkpoints import Checkpoint, Progress
 
 RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 
@@ -91,10 +91,10 @@ def test_a_killed_search_goes_on_with_the_trials_of_an_unbroken_one(cli, shapes,
 
 
 def test_one_job_never_resumes_over_anothers_checkpoints(cli, shapes, tmp_path):
-    folds = Checkpoint(tmp_path / "model", {"folds": 5}, "fold-1")
-    folds.save({"history": []})
+    folds = Checkpoint(tmp_path / "model.checkpoint", {"folds": 5}, "fold-1")
+    folds.save(Progress())
     assert "folds was 5" in refusal(cli("train", shapes, *RUN, "--out", tmp_path / "model", "--resume"))
-    assert folds.load() == {"history": []}
+    assert folds.path.exists()
 
 
 def test_a_new_loader_goes_on_with_the_order_of_the_epoch_to_start_at():

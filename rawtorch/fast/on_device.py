@@ -80,12 +80,13 @@ class DeviceBatches:
             torch.tensor(v).to(device).view(3, 1, 1) for v in (preprocessing.mean, preprocessing.std)
         )
         self.kept: list[Tensor] = []
-        (pixels, _), _ = dataset[0]
+        (pixels, _), first_target = dataset[0]
+        target = torch.as_tensor(first_target)
         if fits_on(device, pixels.numel() * len(dataset)):
             blanks = [
                 ((len(dataset), *pixels.shape), torch.uint8),
                 ((len(dataset),), torch.float32),
-                ((len(dataset),), torch.int64),
+                ((len(dataset), *target.shape), target.dtype),
             ]
             self.kept = [torch.empty(size, dtype=dtype, device=device) for size, dtype in blanks]
             chunks = torch.arange(len(dataset)).split(64)

@@ -18,12 +18,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ..console import Summary
 from ..data.loaders import seeded
 from .exports import open_export
 from .translation import cannot_convert, classes_of, model_of, preprocessing_of, scaling_of
 from ..saving.classifier import Classifier, load
 from ..saving.folder import check_destination
+from ..scoring.results import ConversionResults
 from ..storage import StrPath
 
 # %% ../../nbs/api/interop/conversion.ipynb #f58de8d2
@@ -86,7 +86,7 @@ def from_learner(learn: Any, device: str | None = None) -> Classifier:
             f"labels are fastai's, and its confidences are within {difference:.1e} of fastai's.\n"
             "Unlike fastai, rawtorch turns a photo upright by its EXIF tag, and puts transparency on white."
         )
-        return replace(load(scratch, device), results=Summary({"classes": classes, "max_difference": difference}, text))
+        return replace(load(scratch, device), results=ConversionResults(classes, difference, text))
 
 
 def convert(source: Any, out: StrPath, overwrite: bool = False) -> Classifier:

@@ -37,12 +37,12 @@ from ..devices import pick_device
 from ..errors import InputError
 from ..fast.augment import augmented_transforms
 from .bridge import opt_func, splitter
-from ..reading.photos import fingerprints, read_photos
+from ..reading.photos import read_photos
 from ..reading.splits import Split
 from ..recipe import Reading, Recipe
 from ..saving.classifier import Classifier, load
 from ..storage import StrPath
-from ..workflows.setup import remember, split_for
+from ..workflows.earlier import split_photos
 
 # %% ../../nbs/api/interop/learner.ipynb #6bcb2470
 class ReadPhoto(Transform):
@@ -132,15 +132,14 @@ class RememberPhotos(Callback):
     """Keeps a classifier's record of its photos true when a Learner trains its model."""
 
     def __init__(self, classifier: Classifier, split: Split | None) -> None:
-        self.seen = classifier.seen
-        self.sides = {"train": fingerprints(split.train), "valid": fingerprints(split.valid)} if split else {}
+        self.classifier = classifier
+        self.sides = {"train": split.train, "valid": split.valid} if split else {}
         if not (split and classifier.knows_its_photos):
-            self.sides["unrecorded"] = fingerprints([])
+            self.sides["unrecorded"] = []
 
     def before_train(self) -> None:
         if not any(isinstance(callback, LRFinder) for callback in self.learn.cbs):  # that puts the weights back
-            for side, prints in self.sides.items():
-                remember(self.seen, side, prints)
+            self.classifier.seen = self.classifier.seen_with(**self.sides)
 
 
 def to_learner(
@@ -161,7 +160,7 @@ def to_learner(
     elif isinstance(source, Classifier):
         if data is not None:
             recipe = source.recipe or Recipe()
-            split = split_for(source, read_photos(data, Reading()), Reading(), recipe.valid_share, recipe.seed)
+            split = split_photos(read_photos(data, Reading()), recipe, Reading(), source)
         dls = classifier_dataloaders(source, split, chosen)
     else:
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")

@@ -20,18 +20,20 @@ from ..training.schedule import RateSearch
 
 # %% ../../nbs/api/plots/charts.ipynb #fd597847
 def plot_curves(history: Sequence[EpochResult]) -> Plot:
-    """Loss and accuracy after each epoch."""
+    """The losses and the metric after each epoch."""
     plot = Plot(9, 3.2)
-    losses, accuracy = plot.subplots(1, 2, sharex=True)
+    losses, metric = plot.subplots(1, 2, sharex=True)
     numbers = [result.epoch for result in history]
     losses.plot(numbers, [result.train_loss for result in history], "o-", label="training")
     losses.plot(numbers, [result.valid_loss for result in history], "s-", label="validation")
     losses.set(xlabel="epoch", ylabel="loss", ylim=(0, None))
     losses.legend()
-    accuracy.plot(numbers, [result.accuracy for result in history], "s-", color="C1")
-    accuracy.set(xlabel="epoch", ylabel="validation accuracy")
-    accuracy.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    name = next(iter(history[0].metrics))
+    metric.plot(numbers, [result.metrics[name] for result in history], "s-", color="C1")
+    metric.set(xlabel="epoch", ylabel=f"validation {name.replace('_', ' ')}")
+    metric.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if "accuracy" in name:
+        metric.yaxis.set_major_formatter(PercentFormatter(1))
     return plot
 
 # %% ../../nbs/api/plots/charts.ipynb #aff96051

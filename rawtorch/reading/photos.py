@@ -91,7 +91,7 @@ class PhotoTable:
     notes: list[str]
 
 
-def read_photos(data: StrPath, reading: Reading | None = None) -> PhotoTable:
+def read_photos(data: StrPath, reading: Reading | None = None, format_version: int = 2) -> PhotoTable:
     """Find, label and open every photo in `data`."""
     reading = reading or Reading()
     listing = find_items(data, reading)

@@ -69,5 +69,8 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
 
 def rows_as_csv(rows: Sequence[dict[str, Any]]) -> str:
     """Rows that have the same keys, as a sheet for people."""
-    cells = ([f"{v:.6g}" if isinstance(v, float) else as_text(str(v)) for v in row.values()] for row in rows)
+    cells = (
+        [f"{v:.6g}" if isinstance(v, float) else as_text("" if v is None else str(v)) for v in row.values()]
+        for row in rows
+    )
     return csv_text([list(rows[0]), *cells])

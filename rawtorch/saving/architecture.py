@@ -15,8 +15,9 @@ from torch import nn
 
 from ..models.ensembles import Ensemble
 from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head, timm_model
-from .backbones import full_name, usual_size
+from .backbones import full_name, usual_size, weights_config
 from .converted import build_converted
+from ..training.task import SingleLabel, Task
 
 # %% ../../nbs/api/saving/architecture.ipynb #35aad0b5
 Architecture = dict[str, Any]  # JSON, in which "kind" says which other keys there are
@@ -45,23 +46,27 @@ def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bo
     return nn.Sequential(OrderedDict(body=body.train(), head=head))
 
 
-def build_model(architecture: Architecture, n_outputs: int, pretrained: bool = False, **options: Any) -> nn.Module:
+def build_model(
+    architecture: Architecture, n_outputs: int, task: Task | None = None, pretrained: bool = False, **options: Any
+) -> nn.Module:
     """The described network. Unless it is `pretrained` its weights are random, and nothing is downloaded.
 
-    `options` are for `timm.create_model`.
+    An ensemble averages its members as the `task` does. `options` are for `timm.create_model`.
     """
+    task = task or SingleLabel()
     kind = architecture["kind"]
     if kind == "ensemble":
-        return Ensemble(build_model(member, n_outputs) for member in architecture["members"])
+        return Ensemble([build_model(member, n_outputs) for member in architecture["members"]], task)
     if kind == "heads":  # an ensemble whose members have one frozen body
         body, head = build_model(architecture["member"], n_outputs).children()
-        heads = Ensemble(deepcopy(head) for _ in range(architecture["count"]))
+        heads = Ensemble([deepcopy(head) for _ in range(architecture["count"])], task)
         return nn.Sequential(OrderedDict(body=body, head=heads))
     if kind == "converted":
         return build_converted(architecture)
     if kind not in ("timm", "vision_learner"):
         raise ValueError(f"unknown kind of architecture {kind!r}")
     name, size = architecture["name"], architecture["size"]
+    weights_config(name)  # refuses any name that is not one of timm's own, such as an address to download from
     if kind == "timm" and architecture["head"] == "fastai":
         return _version_1_model(name, n_outputs, size, pretrained, **options)
     return create_model(name, n_outputs, architecture["head"], pretrained, size, **options)

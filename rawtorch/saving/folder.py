@@ -10,6 +10,7 @@ __all__ = ['FORMAT_VERSION', 'WEIGHTS', 'CONFIG', 'holds_our_files', 'check_dest
 import base64
 import hashlib
 import json
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -25,15 +26,16 @@ from ..reading.copies import FINGERPRINT_LENGTH
 from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
 
 # %% ../../nbs/api/saving/folder.ipynb #d296402d
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of model folders, checkpoints and searches
 WEIGHTS, CONFIG = "model.safetensors", "config.json"
 
 
 def holds_our_files(folder: Path) -> bool:
     """Whether rawtorch wrote the model in `folder`. Other libraries use the same two file names."""
+    with suppress(OSError, ValueError):  # a missing or cut-off configuration leaves the weights to tell
+        config = json.loads((folder / CONFIG).read_bytes())
+        return isinstance(config, dict) and config.get("format") == "rawtorch"
     try:
-        if (folder / CONFIG).exists():
-            return json.loads((folder / CONFIG).read_bytes())["format"] == "rawtorch"
         with safe_open(folder / WEIGHTS, "pt") as weights:
             return "rawtorch_seen" in weights.metadata()
     except (OSError, ValueError, KeyError, TypeError, SafetensorError):
@@ -71,7 +73,7 @@ def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any
 
 # %% ../../nbs/api/saving/folder.ipynb #bd629fff
 def damaged_model(folder: Path, cause: object) -> InputError:
-    return InputError(f"The model in {folder} is damaged ({cause}); copy it again, or train it again.")
+    return InputError(f"The model in {folder} is damaged ({cause}); copy it again, or train it again with --overwrite.")
 
 
 def read_config(folder: Path) -> dict[str, Any]:

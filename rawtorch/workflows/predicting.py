@@ -20,8 +20,11 @@ def prediction_table(predictions: Sequence[Prediction], top: int = 1) -> Summary
     rows = [["file", "label", "confidence"]]
     rows[0] += [f"{name}_{rank}" for rank in range(2, top + 1) for name in ("label", "confidence")]
     for prediction in predictions:
-        if ranked := list(prediction.probabilities.items())[:top]:
-            cells = [cell for label, share in ranked for cell in (as_text(label), f"{share:.6f}")]
-            rows.append([as_text(prediction.file or ""), *cells])
+        if prediction.label is None:
+            continue
+        confidence = "" if prediction.confidence is None else f"{prediction.confidence:.6f}"
+        rows.append([as_text(prediction.file or ""), as_text(prediction.label), confidence])
+        for label, share in list(prediction.probabilities.items())[1:top]:
+            rows[-1] += [as_text(label), f"{share:.6f}"]
     figures = {"predictions": [asdict(prediction) for prediction in predictions]}
     return Summary(figures, csv_text(rows).removesuffix("\n"))
