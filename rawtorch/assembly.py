@@ -123,12 +123,16 @@ class _Needs:
 
     def add(self, statement: _Statement, place: _Statement) -> None:
         is_new = statement not in self.places
-        if is_new or place.module != _PROGRAM:
+        if is_new or self.places[statement].module == _PROGRAM:
             self.places[statement] = place
         if not is_new:
             return
         for name in sorted(statement.uses):
-            self.look_up(name, statement.module)
+            helper = self.program.definition(name)
+            if helper and statement.module == _PROGRAM and place.module != _PROGRAM:
+                self.add(helper, place)  # what a stand-in uses goes with it
+            else:
+                self.look_up(name, statement.module)
         for neighbour in self.module(statement.module).statements:
             if not neighbour.defines:  # it sets something up, as `register_heif_opener()` does
                 self.add(neighbour, neighbour)
@@ -205,7 +209,7 @@ def standalone(program: str) -> str:
     """
     needs = _Needs(_parse(_PROGRAM, program))
     sections = defaultdict(list)
-    for statement, place in sorted(needs.places.items(), key=lambda pair: pair[1].first_line):
+    for statement, place in sorted(needs.places.items(), key=lambda pair: (pair[1].first_line, pair[0].first_line)):
         sections[place.module].append(statement)
 
     text = "\n\n".join(filter(None, [needs.program.docstring, _import_lines(needs.imports)]))
