@@ -870,6 +870,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'rawtorch/models/transfer.py'),
                                           'rawtorch.models.transfer.norm_parameters': ( 'lessons/model.html#norm_parameters',
                                                                                         'rawtorch/models/transfer.py'),
+                                          'rawtorch.models.transfer.resnet_stages': ( 'lessons/model.html#resnet_stages',
+                                                                                      'rawtorch/models/transfer.py'),
                                           'rawtorch.models.transfer.timm_model': ( 'lessons/model.html#timm_model',
                                                                                    'rawtorch/models/transfer.py'),
                                           'rawtorch.models.transfer.torchvision_resnet': ( 'lessons/model.html#torchvision_resnet',

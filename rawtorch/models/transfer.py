@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['TORCHVISION_WEIGHTS', 'BATCH_NORMS', 'NORMS', 'timm_model', 'torchvision_resnet', 'ConcatPool', 'fastai_head',
-           'TimmBody', 'create_model', 'device_of', 'layer_groups', 'norm_parameters', 'freeze', 'unfreeze',
-           'hold_statistics']
+           'TimmBody', 'create_model', 'device_of', 'resnet_stages', 'layer_groups', 'norm_parameters', 'freeze',
+           'unfreeze', 'hold_statistics']
 
 # %% ../../nbs/lessons/03_model.ipynb #9a2a33f9
 from collections import OrderedDict
@@ -28,11 +28,13 @@ def timm_model(name: str, pretrained: bool = True, size: int | None = None, **op
     name = TORCHVISION_WEIGHTS.get(name, name)
     if not timm.is_model(name):
         raise InputError(f"There is no timm model called {name!r}; timm.list_pretrained() lists the names.")
+    options.setdefault("num_classes", 0)
     config = timm.get_pretrained_cfg(name)
     if config and config.fixed_input_size:  # a transformer is built for one size
         own_size = config.input_size[-1]
-        options["img_size"] = size or (own_size if own_size <= 384 else 224)
-    return timm.create_model(name, pretrained=pretrained, **{"num_classes": 0} | options)
+        default_size = own_size if own_size <= 384 else 224  # the largest are too slow to be a default
+        options["img_size"] = size or default_size
+    return timm.create_model(name, pretrained=pretrained, **options)
 
 
 def torchvision_resnet(name: str = "resnet18", pretrained: bool = True, **options: Any) -> nn.Module:
@@ -89,7 +91,7 @@ class TimmBody(nn.Module):
             features = features.permute(0, 3, 1, 2)
         return features  # (batch, features, height, width)
 
-
+# %% ../../nbs/lessons/03_model.ipynb #13abfb70
 def create_model(
     name: str,  # any timm model
     n_classes: int,
@@ -102,13 +104,13 @@ def create_model(
 
     With the fastai head it is the network that `vision_learner` builds.
     """
+    if head not in ("fastai", "linear"):
+        raise InputError(f"There is no head called {head!r}; choose fastai or linear.")
     body: Any
     top: nn.Module
     if head == "linear":
         body = timm_model(name, pretrained, size, **options)
-        top = nn.Linear(body.head_hidden_size, n_classes)
-    elif head != "fastai":
-        raise InputError(f"There is no head called {head!r}; choose fastai or linear.")
+        top = nn.Linear(body.head_hidden_size, n_classes)  # the number of pooled features
     elif name in TORCHVISION_WEIGHTS:
         layers = list(torchvision_resnet(name, pretrained, **options).named_children())
         body = nn.Sequential(OrderedDict(layers[:-2]))  # all but the pooling and the classifier
@@ -120,32 +122,44 @@ def create_model(
 
 
 def device_of(model: nn.Module) -> torch.device:
-    """Where a model's weights are."""
+    """Where a model's weights are, and so where its input must go: the CPU or a GPU."""
     return next(model.parameters()).device
 
 # %% ../../nbs/lessons/03_model.ipynb #69dc8f3a
+def resnet_stages(model: nn.Module) -> list[nn.Module]:
+    """The chains of ResNet blocks in a model. Such a block has children called conv1 and downsample."""
+    stages: list[nn.Module] = []
+    for module in model.modules():
+        is_chain = isinstance(module, nn.Sequential) and len(module) > 0
+        if is_chain and all(hasattr(next(module.children()), name) for name in ("conv1", "downsample")):
+            stages.append(module)
+    return stages
+
+
 def layer_groups(model: nn.Module) -> list[list[nn.Parameter]]:
     """The parameters that share a learning rate, from the first layers to the head.
 
     The head is the last child that has parameters. As in fastai, a timm body is one group, and a ResNet is cut before
     the third of its four stages. Any other body is cut in the middle.
     """
-    if isinstance(model, nn.parallel.DistributedDataParallel):
+    if isinstance(model, nn.parallel.DistributedDataParallel):  # a wrapper for training on several GPUs
         model = model.module
-    last_part = [child for child in [model, *model.children()] if list(child.parameters())][-1]
-    head = list(last_part.parameters())
+    head = list(model.parameters())  # a model with no children is all head
+    for child in model.children():
+        if list(child.parameters()):
+            head = list(child.parameters())
     in_head = set(head)
     body = [parameter for parameter in model.parameters() if parameter not in in_head]
     if any(hasattr(child, "needs_pool") for child in model.children()):  # our TimmBody, or fastai's
         return [body, head]
 
-    sequences = [module for module in model.modules() if isinstance(module, nn.Sequential) and len(module)]
-    stages = [stage for stage in sequences if hasattr(stage[0], "conv1") and hasattr(stage[0], "downsample")]
-    late = set(body[len(body) // 2 :])
+    stages = resnet_stages(model)
+    in_late = set(body[len(body) // 2 :])
     if len(stages) == 4:
-        late = {*stages[2].parameters(), *stages[3].parameters()}
-    groups = [[p for p in body if p not in late], [p for p in body if p in late], head]
-    return [group for group in groups if group]
+        in_late = {*stages[2].parameters(), *stages[3].parameters()}
+    early = [parameter for parameter in body if parameter not in in_late]
+    late = [parameter for parameter in body if parameter in in_late]
+    return [group for group in (early, late, head) if group]
 
 # %% ../../nbs/lessons/03_model.ipynb #6d3b8d9f
 BATCH_NORMS = (nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d)
@@ -154,12 +168,18 @@ NORMS = (*BATCH_NORMS, nn.InstanceNorm1d, nn.InstanceNorm2d, nn.InstanceNorm3d, 
 
 def norm_parameters(model: nn.Module) -> set[nn.Parameter]:
     """The weights and biases of the normalisation layers."""
-    return {p for module in model.modules() if isinstance(module, NORMS) for p in module.parameters()}
+    parameters: set[nn.Parameter] = set()
+    for module in model.modules():
+        if isinstance(module, NORMS):
+            parameters.update(module.parameters())
+    return parameters
 
 
 def freeze(model: nn.Module, train_norms: bool = True) -> None:
     """Train only the head and, as fastai does, the body's normalisation layers."""
-    trained = set(layer_groups(model)[-1]) | (norm_parameters(model) if train_norms else set())
+    trained = set(layer_groups(model)[-1])
+    if train_norms:
+        trained.update(norm_parameters(model))
     for parameter in model.parameters():
         parameter.requires_grad_(parameter in trained)
 

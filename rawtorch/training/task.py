@@ -18,10 +18,11 @@ from torch import Tensor, nn
 from ..data.dataset import make_vocab
 from ..errors import InputError
 
+# %% ../../nbs/lessons/04_loss.ipynb #76980656
 LossFunc = Callable[[Tensor, Tensor], Tensor]  # from (logits, targets) to the batch's mean loss
 Metric = Callable[[Tensor, Tensor], float]  # from (logits, targets) to a figure for people, which needs no gradient
 
-# %% ../../nbs/lessons/04_loss.ipynb #76980656
+
 def accuracy(logits: Tensor, targets: Tensor) -> float:
     """The share of the photos whose largest logit is their own class's. Shapes: (batch, classes) and (batch,)."""
     if targets.shape != logits.shape[:1] or targets.is_floating_point():
@@ -63,7 +64,7 @@ class Task(ABC):
         """Several opinions as one: from (opinions, batch, classes) to (batch, classes), logits both."""
         return logits.mean(dim=0)
 
-
+# %% ../../nbs/lessons/04_loss.ipynb #629dfead
 @dataclass(frozen=True)
 class SingleLabel(Task):
     """Each photo belongs to exactly one class."""

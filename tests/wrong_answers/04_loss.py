@@ -1,0 +1,153 @@
+# hint: use log_softmax
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.softmax(dim=1).log()
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
+# hint: use log_softmax
+def my_cross_entropy(logits, targets):
+    log_probabilities = (logits.softmax(dim=1) + 1e-9).log()
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
+# hint: along each row
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=0)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
+# hint: own target's column
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[:, targets].mean()
+
+
+# hint: minus that
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return log_probabilities[rows, targets].mean()
+
+
+# hint: not the sum
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].sum()
+
+
+# hint: should have the shape ()
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets]
+
+
+# hint: should be a tensor
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean().item()
+
+
+# hint: clear the gradients
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+    return loss.item()
+
+
+# hint: subtract the rate
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter += rate * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: nothing moved
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter = parameter - rate * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: nothing moved
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: in-place operation
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    for parameter in model.parameters():
+        if parameter.grad is not None:
+            parameter -= rate * parameter.grad
+    return loss.item()
+
+
+# hint: TypeError
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter -= rate * parameter.grad
+            parameter.grad = None
+    return loss.item()
+
+
+# hint: plain number
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+                parameter.grad = None
+    return loss
+
+
+# hint: add up to 1
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, targets), logits
+
+
+# hint: add up to 1
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, targets), logits.softmax(dim=0)
+
+
+# hint: What does cross_entropy do first
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits.softmax(dim=0), targets), logits.softmax(dim=1)
+
+
+# hint: the loss and the probabilities
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, targets)
