@@ -75,7 +75,7 @@ class Recipe:
     schedule: str = _option("one_cycle", "how the rate moves", among=("one_cycle", "cosine", "constant"))
     augment: str = _option("standard", "random changes to photos", among=("none", "crop", "standard", "strong"))
     mix: str = _option("none", "blend training photos and labels in pairs", among=("none", "mixup", "cutmix", "both"))
-    batch_augment: bool | None = _option(None, "crop whole batches on the device (default: on CUDA)")
+    batch_augment: bool | None = _option(None, "augment whole batches on the device (default: on CUDA)")
     precision: str = _option("auto", "auto is 16 bits on CUDA, else fp32", among=("auto", "fp32", "bf16"))
     valid_share: float = _option(0.2, "share of photos to validate on, if none are set aside", within=(0.001, 0.9))
     seed: int = _option(0, "decides the split, the order and every other random choice", within=(0, 2**32 - 1))

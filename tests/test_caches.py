@@ -75,7 +75,7 @@ def test_streamed_batches_are_those_of_resident_data(shapes, monkeypatch):
         return bool(batches.kept), torch.cat([images for images, _ in batches])
 
     was_resident, resident = one_epoch()
-    monkeypatch.setattr("rawtorch.fast.on_device.fits_on", lambda device, n_bytes: False)
+    monkeypatch.setattr("rawtorch.fast.on_device._room_on", lambda device: 0)
     is_resident, streamed = one_epoch()
     assert was_resident and not is_resident and torch.equal(resident, streamed)
 

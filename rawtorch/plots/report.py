@@ -18,7 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from ..data.loaders import seeded
-from ..fast.augment import augmented_transforms
+from ..fast.augment import training_views
 from .advice import next_steps
 from .canvas import Plot
 from .charts import confusion_plot, plot_curves
@@ -64,14 +64,12 @@ def _tiles(classifier: Classifier, rows: Sequence[PhotoResult]) -> list[_Tile]:
 def _training_batch(classifier: Classifier, recipe: Recipe, train: Sequence[Photo]) -> list[tuple[str, str]]:
     """The addresses and labels of some training photos, as the model got them."""
     preprocessing = classifier.preprocessing
-    transform = preprocessing.transforms()
-    if not recipe.is_probe_only and recipe.augment != "none":
-        transform = augmented_transforms(recipe.augment, preprocessing)
+    augment = "none" if recipe.is_probe_only else recipe.augment
     photos = random.Random(0).sample(train, min(_N_TILES, len(train)))
     with seeded(0):
-        images = [
-            to_image(transform(preprocessing.read(p.path)), (preprocessing.mean, preprocessing.std)) for p in photos
-        ]
+        decoded = (preprocessing.read(photo.path) for photo in photos)
+        views = training_views(decoded, augment, bool(recipe.batch_augment), preprocessing)
+    images = [to_image(view, (preprocessing.mean, preprocessing.std)) for view in views]
     return [(_image_url(image), photo.label) for image, photo in zip(images, photos, strict=True)]
 
 # %% ../../nbs/api/plots/report.ipynb #a5c252a0

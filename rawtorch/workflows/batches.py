@@ -18,7 +18,7 @@ from torch.utils.data import DataLoader
 from ..data.dataset import ImageDataset
 from ..data.loaders import make_loaders
 from ..errors import InputError
-from ..fast.augment import augmented_transforms
+from ..fast.augment import augmented_transforms, presized_shape
 from ..fast.decoded import DecodedPhotos
 from ..fast.on_device import DeviceBatches, ToBytes
 from ..models.transfer import device_of
@@ -72,8 +72,8 @@ def make_batches(run: Run, epoch: int = 0, workers: int | None = None) -> tuple[
     read_train, read_valid = DecodedPhotos(train, preprocessing, crops), DecodedPhotos(valid, preprocessing, False)
 
     if recipe.batch_augment:
-        train_set = _dataset(run, train, ToBytes(read_train.short_side if crops else None), read_train)
-        valid_set = _dataset(run, valid, ToBytes(), read_valid)
+        train_set = _dataset(run, train, ToBytes(presized_shape(recipe.augment, preprocessing)), read_train)
+        valid_set = _dataset(run, valid, ToBytes(preprocessing.shape), read_valid)
         batches = DeviceBatches(train_set, preprocessing, device, batch_size, workers, recipe.seed, recipe.augment)
         batches.set_epoch(epoch)
         return batches, DeviceBatches(valid_set, preprocessing, device, 2 * batch_size, workers)
