@@ -16,6 +16,7 @@ website:
       - section: Manual
         contents:
           - manual/phrasebook.ipynb
+          - manual/learners.ipynb
           - manual/your_data.ipynb
           - manual/commands.ipynb
           - manual/model_folder.ipynb
