@@ -63,6 +63,8 @@ def announce(run: Run, table: PhotoTable, folds: int = 1) -> None:
     use = f"to train on and {len(split.valid):,} to validate on" if folds == 1 else f"in {folds} folds"
     outputs = f"{len(classifier.classes)} {'output' if len(classifier.classes) == 1 else 'classes'}"
     say(f"{outputs} ({some_of(classifier.classes)}), {len(split.train):,} photos {use}.")
+    if absent := set(classifier.classes) - set(classifier.task.find_classes(photo.label for photo in table.photos)):
+        say(f"Some of the model's classes have no photo here, so it may forget them: {some_of(sorted(absent))}.")
     if recipe.class_weights:
         say("Each class weighs the same in the loss, however few photos it has.")
     model = f"on from the saved {recipe.model}" if run.starting_weights else recipe.model

@@ -88,7 +88,7 @@ def _new_classifier(
     if format_version == 1:
         architecture |= {"kind": "timm", "name": full_name(recipe.model)}
     elif recipe.head == "fastai":  # with fastai's Resize too, as the ladder proves it
-        preprocessing = replace(preprocessing, steps=(Resizing("crop", size, size),))
+        preprocessing = replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
 
     overlay = local_weights(recipe.model) if recipe.pretrained else {}
     try:
