@@ -197,12 +197,7 @@ def make_parser() -> argparse.ArgumentParser:
     add_device(predict)
 
     convert = command("convert", run_convert, "turn a fastai export into a model folder", "export.pkl --out model")
-    convert.add_argument(
-        "source",
-        metavar="EXPORT",
-        help="a file from learn.export(). It is a pickle, and opening it runs any code inside it: "
-        "convert only files that you made or trust",
-    )
+    convert.add_argument("source", metavar="EXPORT", help="a file from learn.export(), of any fastai 2")
     convert.add_argument("--out", required=True, metavar="MODEL", help="the folder to write")
     convert.add_argument("--overwrite", action="store_true", help="replace a model there")
 

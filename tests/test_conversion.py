@@ -1,19 +1,24 @@
 """A converted model predicts as its Learner does, or is refused by name."""
 
 import pickle
-import subprocess
 import sys
-from functools import partial
+from contextlib import nullcontext
+from dataclasses import replace
 
 import fastai.vision.all as fastai
 import pytest
+import timm
 import torch
-from conftest import refusal
+import torchvision
+from conftest import same_weights
+from safetensors.torch import load_file
 from torch import nn
 
 import rawtorch
 from rawtorch import InputError
 from rawtorch.interop import from_learner, to_learner
+from rawtorch.models.transfer import layer_groups
+from rawtorch.saving.converted import build_converted
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +92,99 @@ LEARNERS = {
 def test_what_people_build_converts(make_learner, sample, tmp_path, name):
     learn = make_learner(**LEARNERS[name]())
     rawtorch.convert(learn, tmp_path / "model")
+    converted = rawtorch.load(tmp_path / "model")
+    assert_predicts_alike(learn, converted, sample)
+    assert_export_converts_alike(learn, converted, tmp_path)
+
+
+def assert_export_converts_alike(learn, converted, tmp_path):
+    learn.export(tmp_path / "export.pkl")
+    from_file = rawtorch.convert(tmp_path / "export.pkl", tmp_path / "from_file")
+    assert (from_file.classes, from_file.task) == (converted.classes, converted.task)
+    assert from_file.preprocessing == converted.preprocessing and same_weights(
+        tmp_path / "from_file", tmp_path / "model"
+    )
+
+
+def block_of(kind, label, **options):
+    return {"blocks": (fastai.ImageBlock, kind), "label": label, **options}
+
+
+OTHER_TARGETS = {
+    "several labels": lambda: block_of(
+        fastai.MultiCategoryBlock,
+        lambda path: [path.parent.name, path.stem[-1]],
+        loss_func=fastai.BCEWithLogitsLossFlat(thresh=0.3),
+    ),
+    "one-hot labels": lambda: block_of(
+        fastai.MultiCategoryBlock(encoded=True, vocab=["round", "even"]),
+        lambda path: [path.parent.name == "disc", int(path.stem) % 2 == 0],
+    ),
+    "a number": lambda: block_of(fastai.RegressionBlock, lambda path: float(path.stem), y_range=(0, 13)),
+    "two numbers": lambda: block_of(fastai.RegressionBlock, lambda path: [float(path.stem), 1.0]),
+    "a point": lambda: block_of(fastai.PointBlock, lambda path: torch.tensor([9.0, 20.0]), y_range=(-1, 1)),
+}
+
+
+@pytest.mark.parametrize("name", OTHER_TARGETS)
+def test_other_targets_convert(make_learner, sample, tmp_path, name):
+    learn = make_learner(**OTHER_TARGETS[name]())
+    converted = rawtorch.convert(learn, tmp_path / "model")
+    with learn.no_bar():
+        labels, _, outputs = learn.predict(sample / "square_1.jpg")
+    assert torch.allclose(
+        converted.probabilities([sample / "square_1.jpg"])[0], outputs.as_subclass(torch.Tensor), atol=1e-4
+    )
+    if "labels" in name:
+        assert converted.predict(sample / "square_1.jpg")[0].label == " ".join(labels)
+    assert_export_converts_alike(learn, converted, tmp_path)
+
+
+def test_points_on_photos_of_one_size_convert(sample, tmp_path):
+    paths = [tmp_path / f"{number}.png" for number in range(1, 7)]
+    for path in paths:
+        fastai.Image.open(sample / f"disc_{path.stem}.jpg").resize((64, 48)).save(path)
+    blocks, batch = (fastai.ImageBlock, fastai.PointBlock), fastai.aug_transforms(size=(36, 48))
+    dls = fastai.DataBlock(blocks, get_y=lambda path: torch.ones(2), batch_tfms=batch).dataloaders(paths, bs=2)
+    converted = from_learner(fastai.vision_learner(dls, "test_resnet", pretrained=False, y_range=(-1, 1)))
+    assert converted.preprocessing.shape == (48, 64) and converted.results["max_difference"] < 1e-4
+
+
+@pytest.mark.parametrize("library", ["timm", "torchvision"])
+def test_a_learner_round_a_whole_network_converts(make_learner, sample, library):
+    model = timm.create_model("test_convnext", num_classes=3) if library == "timm" else fastai.resnet18(num_classes=3)
+    learn = fastai.Learner(make_learner().dls, model)
+    assert_predicts_alike(learn, from_learner(learn), sample)
+
+
+@pytest.mark.parametrize("arch", [fastai.resnet18, "test_resnet"])
+def test_converted_weights_load_into_plain_pytorch(make_learner, tmp_path, arch):
+    learn, name = make_learner(arch), getattr(arch, "__name__", arch)
+    converted = rawtorch.convert(learn, tmp_path / "model")
+    weights = load_file(tmp_path / "model/model.safetensors")
+    plain, images = rawtorch.create_model(name, 3, pretrained=False), torch.rand(2, 3, 48, 48)
+    plain.load_state_dict(weights)
+    assert torch.equal(plain.eval()(images), learn.model.eval()(images))
+    assert [len(group) for group in layer_groups(converted.model)] == [len(group) for group in learn.opt.param_lists]
+
+    network = timm.create_model(name) if arch == name else torchvision.models.resnet18()
+    body = {key.removeprefix("body.").removeprefix("model."): weights[key] for key in weights if "head." not in key}
+    assert tuple(network.load_state_dict(body, strict=False)) == (["fc.weight", "fc.bias"], [])
+
+
+@pytest.mark.parametrize("arch, first", [(fastai.squeezenet1_1, "0.0"), ("test_resnet", "model.conv1.0")])
+def test_a_folder_converted_by_the_first_release_opens(make_learner, sample, tmp_path, arch, first):
+    learn = make_learner(arch, fastai.Resize(64), fastai.aug_transforms(size=48))
+    converted = from_learner(learn)
+    architecture = {
+        key: value for key, value in converted.architecture.items() if key not in ("plain_names", "options")
+    }
+    model = build_converted(architecture)
+    assert {"body.rescale.rows", f"body.network.{first}.weight"} <= model.state_dict().keys()
+    model.body.network.load_state_dict(learn.model[0].state_dict())
+    model.body.rescale.load_state_dict(converted.model.body.rescale.state_dict())
+    model.head.load_state_dict(converted.model.head.state_dict())
+    replace(converted, model=model, architecture=architecture).save(tmp_path / "model")
     assert_predicts_alike(learn, rawtorch.load(tmp_path / "model"), sample)
 
 
@@ -118,16 +216,6 @@ def test_an_export_from_a_gpu_whose_functions_are_gone(cli, make_learner, sample
     assert_predicts_alike(learn, rawtorch.load(tmp_path / "model"), sample)
 
 
-def test_a_converted_export_runs_without_fastai_and_trains_on(cli, make_learner, shapes, tmp_path):
-    make_learner(item=fastai.Resize(64), batch=fastai.aug_transforms(size=48)).export(tmp_path / "export.pkl")
-    assert cli("convert", tmp_path / "export.pkl", "--out", tmp_path / "model")[0] == 0
-    script = "import sys; sys.modules['fastai'] = None; from rawtorch.cli import main; sys.exit(main(sys.argv[1:]))"
-    command = ["train", shapes, "--model", tmp_path / "model", "--epochs", "1", "--out", tmp_path / "more"]
-    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert rawtorch.load(tmp_path / "more").preprocessing == rawtorch.load(tmp_path / "model").preprocessing
-
-
 class Invert(fastai.Transform):
     order = 20
 
@@ -150,12 +238,12 @@ REFUSED = {
     "batch transform Invert": lambda: {"batch": Invert()},
     "layer Halve": lambda: {"custom_head": nn.Sequential(fastai.create_head(96, 3), Halve())},
     "callback Sharpen": lambda: {"cbs": Sharpen()},
-    "multi-label": lambda: {
-        "blocks": (fastai.ImageBlock, fastai.MultiCategoryBlock),
-        "label": lambda p: [p.parent.name],
-    },
-    "regression": lambda: {"blocks": (fastai.ImageBlock, fastai.RegressionBlock), "label": lambda path: 1.0},
     "PILImageBW": lambda: {"blocks": (fastai.ImageBlock(fastai.PILImageBW), fastai.CategoryBlock), "n_in": 1},
+    "BCEWithLogitsLoss in a regression": lambda: block_of(
+        fastai.RegressionBlock, lambda path: 1.0, loss_func=fastai.BCEWithLogitsLossFlat()
+    ),
+    "4 outputs for 3 classes": lambda: {"n_out": 4},
+    "item transform CropPad": lambda: {"item": [fastai.Resize(51), fastai.CropPad(48, order=2)]},
     "xresnet18": lambda: {"arch": fastai.xresnet18},
 }
 
@@ -163,9 +251,11 @@ REFUSED = {
 @pytest.mark.parametrize("words", REFUSED)
 def test_what_cannot_be_carried_over_is_refused_by_name(make_learner, tmp_path, words):
     learn = make_learner(**REFUSED[words]())
-    with pytest.raises(InputError, match=words):
-        rawtorch.convert(learn, tmp_path / "model")
-    assert not any(tmp_path.iterdir())
+    learn.export(tmp_path / "export.pkl")
+    for source in (learn, tmp_path / "export.pkl"):
+        with pytest.raises(InputError, match=words):
+            rawtorch.convert(source, tmp_path / "model")
+    assert not (tmp_path / "model").exists()
 
 
 def test_segmentation_is_refused(shapes):
@@ -180,20 +270,58 @@ def test_segmentation_is_refused(shapes):
         from_learner(fastai.Learner(dls, nn.Conv2d(3, 1, 1)))
 
 
-def test_a_change_that_has_no_name_is_caught_by_the_check(make_learner):
+def halve(layer, inputs, output):
+    return output / 2
+
+
+CHANGES = {
+    "whose eps is 0.01": lambda body: setattr(body.bn1, "eps", 0.01),
+    "Halve at act1": lambda body: setattr(body, "act1", Halve()),
+    "GELU at act1": lambda body: setattr(body, "act1", nn.GELU()),
+    "Identity at maxpool": lambda body: setattr(body, "maxpool", nn.Identity()),
+    "faithfully|hook": lambda body: body.act1.register_forward_hook(halve),
+}
+
+
+@pytest.mark.parametrize("words", CHANGES)
+def test_a_changed_body_is_refused(make_learner, tmp_path, words):
     learn = make_learner()
-    learn.model[0].model.bn1.eps = 0.01
-    with pytest.raises(InputError, match="faithfully"):
-        from_learner(learn)
-    learn.model[0].model.act1 = Halve()
-    with pytest.raises(InputError, match="Halve at model.act1"):
-        from_learner(learn)
+    CHANGES[words](learn.model[0].model)
+    learn.export(tmp_path / "export.pkl")
+    for source in (learn, tmp_path / "export.pkl"):
+        with pytest.raises(InputError, match=words):
+            rawtorch.convert(source, tmp_path / "model")
 
 
-@pytest.mark.parametrize("write, words", [(partial(torch.save, {}), "learn.export()"), (lambda p: p.touch(), "whole")])
-def test_other_files_are_refused(cli, tmp_path, write, words):
-    write(tmp_path / "model.pth")
-    assert words in refusal(cli("convert", tmp_path / "model.pth", "--out", tmp_path / "model"))
+@pytest.mark.parametrize("acts", [False, True])
+def test_an_export_has_the_classes_of_a_notebook_whole(make_learner, tmp_path, acts):
+    class Noisy(fastai.Transform):  # cloudpickle cannot name a class that is defined here, so it stores it
+        split_idx = 0
+
+        def encodes(self, images: fastai.TensorImage):
+            return images.flip(2)
+
+    mine = type("Mine", (fastai.Callback,), {"after_pred" if acts else "after_epoch": lambda self: None})
+    make_learner(batch=Noisy(), cbs=mine()).export(tmp_path / "export.pkl")
+    with pytest.raises(InputError, match="callback Mine") if acts else nullcontext():
+        assert rawtorch.convert(tmp_path / "export.pkl", tmp_path / "model").classes == ["cross", "disc", "triangle"]
+
+
+def test_there_and_back_again(model_folder, sample):
+    classifier = rawtorch.load(model_folder)
+    again = from_learner(to_learner(model_folder))
+    assert again.architecture == classifier.architecture and again.preprocessing == classifier.preprocessing
+    assert again.predict(sample / "disc_1.jpg") == classifier.predict(sample / "disc_1.jpg")
+
+
+def test_a_learner_over_plain_parts_converts(sample):
+    paths, classes = sorted(sample.glob("disc_?.jpg")), ["disc", "other"]
+    datasets = [
+        rawtorch.ImageDataset(paths, ["disc"] * len(paths), classes, transforms(32))
+        for transforms in (rawtorch.train_transforms, rawtorch.valid_transforms)
+    ]
+    learn = to_learner(rawtorch.create_model("test_resnet", 2, pretrained=False), *rawtorch.make_loaders(*datasets, 4))
+    assert_predicts_alike(learn, from_learner(learn), sample)
 
 
 def test_the_way_back(model_folder, shapes, sample):

@@ -1,9 +1,27 @@
 """The bridge between fastai and plain PyTorch: the only package that imports fastai."""
 
-from .bridge import opt_func, plain_dataloaders, splitter
-from .conversion import from_learner
-from .diagnosis.stages import diagnose
-from .learner import to_learner
-from .recording import compare, record
+from importlib import import_module
+from typing import Any
 
-__all__ = ["compare", "diagnose", "from_learner", "opt_func", "plain_dataloaders", "record", "splitter", "to_learner"]
+# A name's module is imported on first use, so that converting an export needs no fastai.
+_MODULES = {
+    "compare": "recording",
+    "diagnose": "diagnosis.stages",
+    "from_learner": "conversion",
+    "opt_func": "bridge",
+    "plain_dataloaders": "bridge",
+    "record": "recording",
+    "splitter": "bridge",
+    "to_learner": "learner",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -166,4 +166,4 @@ def to_learner(
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")
     network = source.model if isinstance(source, Classifier) else source
     learn = Learner(dls, network.to(chosen), **defaults | options)
-    return learn.add_cb(RememberPhotos(model, split)) if isinstance(model, Classifier) else learn
+    return learn.add_cb(RememberPhotos(source, split)) if isinstance(source, Classifier) else learn
