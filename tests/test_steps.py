@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from rawtorch import InputError, adamw, make_step, one_cycle
-from rawtorch.interop.catalogue import EXAMPLES
+from rawtorch import InputError, Recipe, adamw, make_step, one_cycle
+from rawtorch.interop.catalogue import EXAMPLES, write_photos
 from rawtorch.interop.twins import TWINS
 from rawtorch.training.mixing import SmoothedCrossEntropy, class_weights, cutmix, mixup, with_mixing
 from rawtorch.training.steps import (
@@ -21,6 +21,7 @@ from rawtorch.training.steps import (
     sgd,
     with_held_statistics,
 )
+from rawtorch.workflows import choices
 
 
 @pytest.fixture
@@ -174,3 +175,46 @@ def test_impossible_settings_are_refused_at_once(model, call):
 
 def test_every_learner_of_the_catalogue_has_a_twin():
     assert list(TWINS) == list(EXAMPLES) and len(EXAMPLES) >= 20
+
+
+def test_swin_still_needs_the_hook_that_the_catalogue_gives_it(tmp_path):
+    learn = EXAMPLES["Swin"].build(write_photos(tmp_path))
+    images = torch.zeros(2, 3, 64, 64)
+    assert learn.model(images).shape == (2, 3)
+    with pytest.raises(RuntimeError, match="running_mean should contain"):
+        learn.model[1](learn.model[0].forward(images))  # `forward` passes the hook by
+
+
+@pytest.mark.parametrize(
+    ("precision", "device", "has_bfloat16", "dtype"),
+    [
+        ("auto", "cuda", True, torch.bfloat16),
+        ("auto", "cuda", False, torch.float16),
+        ("auto", "cpu", True, None),
+        ("auto", "mps", False, None),
+        ("fp32", "cuda", True, None),
+        ("bf16", "cpu", False, torch.bfloat16),
+    ],
+)
+def test_the_precision_follows_the_device(monkeypatch, precision, device, has_bfloat16, dtype):
+    # A T4 says that it supports bfloat16 unless it is asked to leave emulation out.
+    monkeypatch.setattr(
+        torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation or has_bfloat16
+    )
+    assert choices.autocast_dtype(precision, torch.device(device)) == dtype
+
+
+def test_a_recipe_in_float16_has_a_scaler_to_catch_an_overflow(monkeypatch, model, batch):
+    monkeypatch.setattr(choices, "autocast_dtype", lambda precision, device: torch.float16)
+    recipe, before = Recipe(epochs=1), weights(model)
+    optimizer = choices.make_optimizer(recipe, model, 1e-3)
+
+    def steep_loss(logits, targets):
+        return 1000 * nn.functional.cross_entropy(logits, targets)
+
+    step = choices.make_recipe_step(recipe, 3, model, optimizer, one_cycle(optimizer, 20), steep_loss)
+    step(*batch)
+    assert torch.equal(weights(model), before)
+    for _ in range(19):
+        step(*batch)
+    assert weights(model).isfinite().all() and not torch.equal(weights(model), before)

@@ -15,8 +15,8 @@ from torch.optim.lr_scheduler import ConstantLR, CosineAnnealingLR, LRScheduler
 from ..models.transfer import BATCH_NORMS, device_of
 from ..recipe import Recipe
 from ..scoring.scores import IMBALANCE
+from ..training import mixing
 from ..training.loop import Step, make_step
-from ..training.mixing import with_mixing
 from ..training.optimizer import FASTAI_ADAM, adamw, param_groups
 from ..training.schedule import one_cycle
 from ..training.steps import make_full_step, with_held_statistics
@@ -79,7 +79,7 @@ def make_recipe_step(
     if _holds_statistics(recipe):
         step = with_held_statistics(step, model, only_frozen=False)
     if recipe.mix != "none":
-        step = with_mixing(step, n_classes, recipe.mix)
+        step = mixing.with_mixing(step, n_classes, recipe.mix)
     return step
 
 # %% ../../nbs/api/workflows/choices.ipynb #26c7908d
@@ -96,4 +96,4 @@ def class_weights(targets: Tensor, n_classes: int) -> Tensor:
     if targets.is_floating_point():  # each class's yes then weighs as much as its no
         n_yes = targets.sum(dim=0).clamp(min=1)
         return (len(targets) - n_yes).clamp(min=1) / n_yes
-    return len(targets) / (n_classes * targets.bincount(minlength=n_classes).clamp(min=1))
+    return mixing.class_weights(targets, n_classes)
