@@ -86,6 +86,19 @@ def test_run_all_in_jupyterlab(page, lab):
     expect(fold.locator("pre").first).to_be_visible()
 
 
+def test_a_lesson_opens_with_no_news_pop_up_and_no_clipped_line(page, lab):
+    address, token = lab
+    page.set_viewport_size({"width": 1280, "height": 30000})
+    page.goto(f"{address}/lab/tree/lessons/01_dataset.ipynb?token={token}&reset")
+    expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
+    expect(page.locator(".jp-RenderedMarkdown", has_text="train.py: ")).to_be_visible(timeout=60_000)
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    code = page.locator(".jp-CodeCell .cm-scroller, .jp-Notebook pre")
+    clipped = code.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)")
+    assert code.count() > 40 and not clipped
+    expect(page.get_by_text("official Jupyter news")).to_have_count(0)
+
+
 def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

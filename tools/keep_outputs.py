@@ -17,6 +17,12 @@ from PIL import Image
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
+def is_progress_bar(output: nbformat.NotebookNode) -> bool:
+    """tqdm's widget, or a bar of fastai's with no table."""
+    data = output.get("data", {})
+    return WIDGET in data or ("<progress" in data.get("text/html", "") and "<table" not in data["text/html"])
+
+
 def shrink_picture(output: nbformat.NotebookNode) -> None:
     """Store a picture as JPEG where that halves it, as it does for photos and not for charts."""
     png = output.get("data", {}).get("image/png", "")
@@ -56,7 +62,7 @@ def keep_outputs(path: Path) -> None:
         cell.execution_count = None
         if "photos" in cell.metadata.get("tags", []):  # they are not ours to publish
             cell.outputs = []
-        cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]  # progress bars
+        cell.outputs = [output for output in cell.outputs if not is_progress_bar(output)]
         for output in cell.outputs:
             shrink_picture(output)
             if "execution_count" in output:

@@ -30,10 +30,11 @@ class Box(NamedTuple):
 
 def _draw_row(axes: Axes, boxes: Sequence[Box], n_columns: int, arrows: bool) -> None:
     write = partial(axes.text, ha="center", va="center")
+    title_height = 0.76 if any("\n" in box.inside for box in boxes) else 0.68
     for x, box in enumerate(boxes):
         border = 2.5 if box.mark else 0.6
         axes.bar(x, 1, width=0.86, color=box.colour, edgecolor="#333333", linewidth=border, clip_on=False)
-        write(x, 0.76 if "\n" in box.inside else 0.68, box.title, size=11, weight="bold")
+        write(x, title_height, box.title, size=11 if n_columns < 8 else 10, weight="bold")
         write(x, 0.3, box.inside, size=9 if n_columns < 8 else 8)
         write(x, -0.2, box.below, size=9, color="#555555")
         write(x, 1.2, box.mark, size=9, style="italic")
