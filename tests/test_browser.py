@@ -91,7 +91,7 @@ def test_a_lesson_opens_with_no_news_pop_up_and_no_clipped_line(page, lab):
     page.set_viewport_size({"width": 1280, "height": 30000})
     page.goto(f"{address}/lab/tree/lessons/01_dataset.ipynb?token={token}&reset")
     expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
-    expect(page.locator(".jp-RenderedMarkdown", has_text="train.py: ")).to_be_visible(timeout=60_000)
+    expect(page.locator(".jp-RenderedHTML", has_text="train.py: ")).to_be_visible(timeout=60_000)
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     code = page.locator(".jp-CodeCell .cm-scroller, .jp-Notebook pre")
     clipped = code.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)")

@@ -54,8 +54,8 @@ def test_each_exercise_has_its_solution_alone_in_a_cell_and_wrong_answers_out_of
 @pytest.mark.parametrize("path", SWAPS, ids=lambda path: path.stem)
 def test_a_swap_lesson_shows_the_script_as_it_is_today(path):
     (cell,) = (cell for cell in cells_of(path, "code") if f'show_script("{path.stem}")' in cell.source)
-    shown = [output.data["text/markdown"] for output in cell.outputs]
-    assert shown == [show_script(path.stem)._repr_markdown_()], "run tools/keep_outputs.py --scripts on it"
+    shown = [output.data["text/html"] for output in cell.outputs]
+    assert shown == [show_script(path.stem)._repr_html_()], "run tools/keep_outputs.py --scripts on it"
 
 
 def test_no_output_holds_an_error_a_warning_or_a_path():

@@ -45,7 +45,7 @@ def renew_script(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell.source.endswith(f'show_script("{path.stem}")'):
             script = show_script(path.stem)
-            data = {"text/markdown": script._repr_markdown_(), "text/plain": repr(script)}
+            data = {"text/html": script._repr_html_(), "text/plain": repr(script)}
             cell.outputs = [nbformat.v4.new_output("execute_result", data)]
             nbformat.write(notebook, path)
 

@@ -8,6 +8,7 @@ __all__ = ['course_folder', 'train_scripts', 'MarkedScript', 'show_script']
 # %% ../../nbs/api/course/scripts.ipynb #db1daa32
 import ast
 import difflib
+import html
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -63,6 +64,14 @@ def train_scripts() -> dict[str, str]:
     return scripts
 
 # %% ../../nbs/api/course/scripts.ipynb #6e71a97b
+def _as_html(lines: list[str]) -> str:
+    """Lines that all have the same mark."""
+    colour = {"+": "rgba(60, 180, 75, 0.18)", "-": "rgba(230, 60, 60, 0.18)", " ": "transparent"}[lines[0][0]]
+    style = f"background-color: {colour}; margin: 0; font-size: 12px; white-space: pre-wrap; word-break: normal"
+    text = html.escape("\n".join(lines), quote=False)
+    return f'<pre style="{style}">{text}</pre>'
+
+
 @dataclass(frozen=True)
 class MarkedScript:
     """A script whose lines each start with "+" if new, "-" if gone, and otherwise a space."""
@@ -73,21 +82,19 @@ class MarkedScript:
         marks = [line[0] for line in self.lines]
         return f"train.py: {len(marks) - marks.count('-')} lines, {marks.count('+')} new, {marks.count('-')} gone"
 
-    def _repr_markdown_(self) -> str:
-        """The whole script, with long unchanged stretches folded."""
-        changed = [number for number, line in enumerate(self.lines) if line[0] != " "]
-        in_view = {number + offset for number in changed for offset in range(-12, 13)}
-        blocks = [f"**{self!r}**"]
-        for shown, stretch in groupby(enumerate(self.lines), key=lambda pair: pair[0] in in_view):
-            lines = [line.rstrip() for _, line in stretch]
-            block = "```diff\n" + "\n".join(lines) + "\n```"
-            if not shown and len(lines) > 20:
-                block = f"<details><summary>{len(lines)} lines as before</summary>\n\n{block}\n\n</details>"
-            if block.startswith("```") and blocks[-1].endswith("```"):
-                blocks[-1] = blocks[-1].removesuffix("```") + block.removeprefix("```diff\n")
+    def _repr_html_(self) -> str:
+        """The whole script with its changes coloured, and long unchanged stretches folded."""
+        blocks = [f"<p><b>{self!r}</b></p>"]
+        for mark, stretch in groupby(self.lines, key=lambda line: line[0]):
+            lines = list(stretch)
+            if mark == " " and len(lines) > 40:
+                fold = (
+                    f"<details><summary>{len(lines) - 16} lines as before</summary>{_as_html(lines[4:-12])}</details>"
+                )
+                blocks += [_as_html(lines[:4]), fold, _as_html(lines[-12:])]
             else:
-                blocks.append(block)
-        return "\n\n".join(blocks)
+                blocks.append(_as_html(lines))
+        return "\n".join(blocks)
 
 
 def show_script(lesson: str) -> MarkedScript:
