@@ -20,7 +20,7 @@ class BuildWithNotebooks(build_py):
         super().run()
         for part in ("lessons", "manual"):
             target = Path(self.build_lib, "rawtorch", "notebooks", part)
-            shutil.copytree(Path("nbs", part), target, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+            shutil.copytree(Path("nbs", part), target, ignore=shutil.ignore_patterns(".*", "_*"), dirs_exist_ok=True)
 
 
 setup(
