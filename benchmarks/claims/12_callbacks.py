@@ -1,5 +1,7 @@
 from comparisons import above, below
 
+SKIP = ["import all as fastai", "fastai.Callback"]
+
 
 def claim_clipping(free_accuracy, clipped_accuracy, free_losses, clipped_losses):
     "At too high a rate the network is wrecked, and with clipping it learns."
