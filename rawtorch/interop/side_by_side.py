@@ -49,7 +49,8 @@ class _UnroundedLoss(BaseLoss):
     """One of fastai's `Flat` losses, less the cast to `TensorBase`, which rounds to float32."""
 
     def __init__(self, loss: BaseLoss) -> None:
-        vars(self).update(vars(loss), y_int=getattr(loss, "y_int", False))
+        self.func, self.axis, self.y_int = loss.func, loss.axis, getattr(loss, "y_int", False)
+        self.flatten, self.floatify, self.is_2d = loss.flatten, loss.floatify, loss.is_2d
 
     def _contiguous(self, x: Tensor) -> Tensor:
         return x.transpose(self.axis, -1).contiguous()
