@@ -116,8 +116,8 @@ def _targets_of(learn: Learner) -> Tensor:
     targets = learn.yb[0]
     for mixer in learn.cbs:
         if isinstance(mixer, MixHandler) and learn.training and mixer.stack_y:
-            own, partners = (nn.functional.one_hot(y, learn.pred.shape[1]).float() for y in (targets, mixer.yb1[0]))
-            return torch.lerp(partners, own, mixer.lam.view(-1, 1))
+            own, partners = (nn.functional.one_hot(y, learn.pred.shape[1]) for y in (targets, mixer.yb1[0]))
+            return torch.lerp(partners.to(mixer.lam), own.to(mixer.lam), mixer.lam.view(-1, 1))
     return targets
 
 

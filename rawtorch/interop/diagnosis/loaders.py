@@ -25,8 +25,8 @@ def data_loader_in(batches: Any) -> DataLoader[Any]:
         if isinstance(candidate, DataLoader) and hasattr(candidate.dataset, "__len__") and candidate.batch_sampler:
             return candidate
     raise InputError(
-        f"diagnose needs a PyTorch DataLoader with at least one batch of a Dataset that has a length, "
-        f"or an object that keeps one; this {type(batches).__name__} is neither."
+        f"This {type(batches).__name__} cannot be looked into; give a PyTorch DataLoader with at least one batch "
+        "of a Dataset that has a length, or an object that keeps such a loader."
     )
 
 
