@@ -41,7 +41,7 @@ def load_batch(
     def prepare(place: int) -> Tensor:
         source = sources[place]
         try:
-            return transform(as_image(source, preprocessing.read))
+            return transform(as_image(source, preprocessing.read, preprocessing.convert))
         except UnreadablePhoto as problem:
             if problems is None:
                 raise

@@ -150,7 +150,7 @@ def to_learner(
         dls = to_dataloaders((train_loader, valid_loader), (train, valid), task, list(classes), chosen)
     elif isinstance(source, Classifier) and train_loader is None and valid_loader is None:
         if data is not None:
-            table = read_photos(data, reading_for(source, Reading()))
+            table = read_photos(data, reading_for(source, Reading()), decoding=source.preprocessing.decoding)
             split = split_photos(table, source.recipe or Recipe(), Reading(), source)
         task, dls = source.task, _classifier_dataloaders(source, split, chosen)
     else:

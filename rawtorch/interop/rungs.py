@@ -26,8 +26,9 @@ from .bridge import opt_func
 from .proofs import RUNGS, Experiment, prove, reference_run
 from .recording import Recording
 from ..models.transfer import create_model
+from ..reading.inspection import Photo, inspect_photo
 from ..reading.layouts import find_items
-from ..reading.photos import Photo, inspect_photo, with_families
+from ..reading.photos import with_families
 from ..reading.splits import make_split
 from ..recipe import Reading
 from ..storage import StrPath

@@ -14,6 +14,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
+from ..data.images import VERSION_1
 from ..errors import InputError
 from .exports import Pickled
 from ..reading.preprocessing import Preprocessing, Resizing
@@ -208,7 +209,8 @@ def preprocessing_of(loader: Any) -> Preprocessing:
         steps = [Resizing("squish", *loader.after_item.point_scaler.sz)]
     if not steps:
         raise NoTwin("a Learner that does not resize its photos", "add item_tfms=Resize(size)")
-    return Preprocessing(tuple(steps), tuple(mean.tolist()), tuple(std.tolist()))
+    # fastai trained it without colour profiles, which version 1 ignores too.
+    return Preprocessing(tuple(steps), tuple(mean.tolist()), tuple(std.tolist()), decoding=VERSION_1)
 
 # %% ../../nbs/api/interop/translation.ipynb #ca254e9d
 def _scale(step: Any, sides: list[Tensor]) -> list[Tensor]:

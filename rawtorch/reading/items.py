@@ -22,7 +22,7 @@ class Item:
     path: Path
     label: str
     split: str | None = None  # "train", "valid" or "test", where the user's own layout says
-    group: str | None = None  # photos of one group stay on one side of a split
+    group: str | None = None  # photos of one group stay in one split
 
 
 @dataclass

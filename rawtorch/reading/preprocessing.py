@@ -15,13 +15,13 @@ from torchvision.transforms import CenterCrop, InterpolationMode, Normalize, Res
 
 from ..data.augmentation import PadResize
 from ..data.dataset import IMAGENET_MEAN, IMAGENET_STD, CropResize, ToTensor
-from ..data.images import open_image
+from ..data.images import BY_ITSELF, VERSION_1, Decoding, open_image, to_rgb
 from ..storage import StrPath
 
 # %% ../../nbs/api/reading/preprocessing.ipynb #e3ffde00
 @dataclass(frozen=True)
 class Resizing:
-    """One step that changes a picture's size."""
+    """One step that changes an image's size."""
 
     kind: str  # "crop" or "pad" to the shape and scale, "squish" to it, or cut out the "centre" without scaling
     width: int
@@ -49,6 +49,7 @@ class Preprocessing:
     mean: tuple[float, ...] = IMAGENET_MEAN
     std: tuple[float, ...] = IMAGENET_STD
     decode_at_least: int | None = None  # a large JPEG may be decoded smaller, down to this short side
+    decoding: Decoding = BY_ITSELF
 
     @classmethod
     def for_size(cls, size: int) -> "Preprocessing":
@@ -67,7 +68,11 @@ class Preprocessing:
     def from_dict(cls, saved: dict[str, Any]) -> "Preprocessing":
         """The inverse of `dataclasses.asdict`."""
         steps = tuple(Resizing(**step) for step in saved["steps"])
-        return cls(steps, tuple(saved["mean"]), tuple(saved["std"]), saved["decode_at_least"])
+        decoding = VERSION_1  # whose folders do not name it
+        if chosen := saved.get("decoding"):
+            integers, floats = (chosen[name] and tuple(chosen[name]) for name in ("integer_range", "float_range"))
+            decoding = Decoding(integers, floats, chosen["version"])
+        return cls(steps, tuple(saved["mean"]), tuple(saved["std"]), saved["decode_at_least"], decoding)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -76,13 +81,17 @@ class Preprocessing:
 
     def read(self, path: StrPath) -> Image.Image:
         """Decode a photo."""
-        return open_image(path, self.decode_at_least)
+        return open_image(path, self.decode_at_least, self.decoding)
 
-    def resize(self, picture: Image.Image) -> Image.Image:
+    def convert(self, image: Image.Image) -> Image.Image:
+        """What `read` makes of a photo that Pillow has opened already."""
+        return to_rgb(image, self.decoding)
+
+    def resize(self, image: Image.Image) -> Image.Image:
         """A decoded photo in the shape of the model's input."""
         for step in self.steps:
-            picture = step.transform()(picture)
-        return picture
+            image = step.transform()(image)
+        return image
 
     def transforms(self) -> nn.Sequential:
         """From a decoded photo to model input."""

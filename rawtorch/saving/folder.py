@@ -18,11 +18,12 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
+from torch import Tensor, from_numpy
 
 import rawtorch
 from ..errors import InputError
-from ..reading.copies import FINGERPRINT_LENGTH
+from ..reading.copies import SKETCH_LENGTH
+from ..reading.fingerprints import from_sketches
 from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
 
 # %% ../../nbs/api/saving/folder.ipynb #d296402d
@@ -54,9 +55,9 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 # %% ../../nbs/api/saving/folder.ipynb #46ab5f90
 def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any], seen: dict[str, np.ndarray]) -> None:
     """Write a model's two files. Any other file in `folder` stays."""
-    encoded = {side: base64.b64encode(prints.astype("<f2").tobytes()).decode() for side, prints in seen.items()}
     tensors = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in weights.items()}
-    content = safetensors.torch.save(tensors, {"rawtorch_seen": json.dumps(encoded)})
+    tensors |= {f"rawtorch_seen.{split}": from_numpy(prints.copy()) for split, prints in seen.items()}
+    content = safetensors.torch.save(tensors, {"rawtorch_seen": json.dumps(list(seen))})
     libraries = {"rawtorch": rawtorch.__version__} | {name: version(name) for name in ("torch", "torchvision", "timm")}
     config = {"format": "rawtorch", "format_version": FORMAT_VERSION, **config}
     config |= {"weights_sha256": hashlib.sha256(content).hexdigest(), "versions": libraries}
@@ -105,7 +106,12 @@ def read_weights(folder: Path, config: dict[str, Any]) -> tuple[dict[str, Tensor
     if file_digest(folder / WEIGHTS) != config.get("weights_sha256"):
         raise damaged_model(folder, f"{WEIGHTS} is not the file that {CONFIG} describes")
     with safe_open(folder / WEIGHTS, "pt") as stored:
-        encoded = json.loads(stored.metadata()["rawtorch_seen"])
-    seen = {side: np.frombuffer(base64.b64decode(text), "<f2") for side, text in encoded.items()}
-    weights = safetensors.torch.load_file(folder / WEIGHTS)
-    return weights, {side: numbers.reshape(-1, FINGERPRINT_LENGTH) for side, numbers in seen.items()}
+        splits = json.loads(stored.metadata()["rawtorch_seen"])
+    weights, seen = safetensors.torch.load_file(folder / WEIGHTS), {}
+    for split in splits:
+        if config["format_version"] == 1:  # it has colour sketches alone, in the file's header
+            sketches = np.frombuffer(base64.b64decode(splits[split]), "<f2")
+            seen[split] = from_sketches(sketches.reshape(-1, SKETCH_LENGTH))
+        else:
+            seen[split] = weights.pop(f"rawtorch_seen.{split}").numpy().copy()
+    return weights, seen

@@ -16,7 +16,7 @@ from torch import nn
 
 from ..errors import InputError
 from ..reading.photos import PhotoTable, in_model_spelling
-from ..reading.splits import Split, keep_sides, make_split, seen_families, with_new_validation
+from ..reading.splits import Split, keep_splits, make_split, seen_families, with_new_validation
 from ..recipe import Reading, Recipe
 from ..saving.backbones import weights_config
 from ..saving.classifier import Classifier, load
@@ -64,7 +64,7 @@ def split_photos(table: PhotoTable, recipe: Recipe, reading: Reading, earlier: C
     photos = in_model_spelling(table.photos, earlier.classes)
     learned = seen_families(photos, earlier.seen, "train", reading.copies)
     has_own_valid = any(photo.split == "valid" for photo in photos)
-    photos = keep_sides(photos, earlier.seen, reading.copies)
+    photos = keep_splits(photos, earlier.seen, reading.copies)
     if not has_own_valid:
         photos = with_new_validation(photos, learned, recipe.valid_share, recipe.seed)
     return make_split(photos, recipe.valid_share, recipe.seed, learned)

@@ -39,7 +39,7 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     began = time.perf_counter()
     classifier = as_classifier(model, device)
     reading = reading_for(classifier, Reading(**options))
-    found = read_photos(data, reading)
+    found = read_photos(data, reading, decoding=classifier.preprocessing.decoding)
     for note in found.notes:
         say(note)
 
@@ -65,7 +65,7 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     if n_unknown:
         say(f"Left out {n_unknown:,} photos of classes that the model does not know: {some_of(unknown)}.")
     if n_seen:
-        say(f"Left out {n_seen:,} photos that the model {used}, or their copies or group mates.")
+        say(f"Left out {n_seen:,} photos that the model {used}, or their copies, variants or group mates.")
 
     score = predict_photos(classifier, fresh).score()
     lines = _describe(score, split)

@@ -85,6 +85,7 @@ def _new_classifier(
     size = recipe.size or _suitable_size(recipe.model, split.train)
     architecture = timm_architecture(recipe.model, recipe.head, size)
     preprocessing = Preprocessing.for_weights(weights_config(recipe.model), size)
+    preprocessing = replace(preprocessing, decoding=split.train[0].decoding)
     if format_version == 1:
         architecture |= {"kind": "timm", "name": full_name(recipe.model)}
     elif recipe.head == "fastai":  # with fastai's Resize too, as the ladder proves it

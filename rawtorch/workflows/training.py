@@ -55,7 +55,9 @@ def train(
     destination, tracker = make_destination(out, overwrite, resume, report), make_tracker(track, track_dir, out)
     earlier, version = load_earlier(recipe, device), destination.format_version()
 
-    table = read_photos(data, reading_for(earlier, reading), version)
+    table = read_photos(
+        data, reading_for(earlier, reading), version, earlier.preprocessing.decoding if earlier else None
+    )
     split = split_photos(table, recipe, reading, earlier)
     run = plan_run(recipe, reading, split, device, earlier, version)
     if out and destination.is_finished(run.signature()):
