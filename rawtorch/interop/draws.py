@@ -69,10 +69,10 @@ def read_aug_transforms(batch_tfms: Iterable[Any]) -> AugTransforms:
     transforms = list(batch_tfms)
     parts = _random_parts(transforms)
     flip, dihedral, rotate, zoom, warp, crop, brightness, contrast = (parts.get(name, {}) for name in _ORDER)
-    resampling = next((vars(t) for t in transforms if isinstance(t, fastai.AffineCoordTfm)), {})
+    resampling: dict[str, Any] = next((vars(t) for t in transforms if isinstance(t, fastai.AffineCoordTfm)), {})
 
-    usual = {"batch": False, "draw": None, "draw_x": None, "draw_y": None, "mode": "bilinear", "align_corners": True}
-    usual |= {"ratio": (1, 1), "max_scale": 1, "valid_scale": 1}
+    usual: dict[str, Any] = {"batch": False, "draw": None, "draw_x": None, "draw_y": None, "align_corners": True}
+    usual |= {"mode": "bilinear", "ratio": (1, 1), "max_scale": 1, "valid_scale": 1}
     checks = [(settings, usual) for settings in (resampling, *parts.values())]
     checks += [(flip, {"p": 0.5}), (dihedral, {"p": 0.5}), (resampling if crop else {}, {"size": None})]
     for settings, expected in checks:
