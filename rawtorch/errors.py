@@ -17,9 +17,16 @@ class Unworkable(InputError):
     """A recipe that cannot be trained, though another may be. A search goes on past it."""
 
 
+_OUT_OF_MEMORY = (
+    *("out of memory", "allocate memory"),  # GPUs, and the CPU on Linux and macOS
+    *("not enough memory", "paging file is too small", "shared file mapping"),  # Windows
+    *("shared memory", "DataLoader worker (pid"),  # a loader's worker, which the system ends when memory runs out
+)
+
+
 def is_out_of_memory(error: Exception) -> bool:
-    """PyTorch has a class for this only on CUDA; elsewhere just the message tells."""
-    return isinstance(error, MemoryError) or any(words in str(error) for words in ("out of memory", "allocate memory"))
+    """Whether an error says that memory ran out. PyTorch has a class for this only on CUDA."""
+    return isinstance(error, MemoryError) or any(words in str(error) for words in _OUT_OF_MEMORY)
 
 
 def some_of(things: Iterable[object], limit: int = 5) -> str:

@@ -3,11 +3,15 @@
 import os
 import shutil
 
+import diskcache
+import numpy as np
 import pytest
 import torch
 from conftest import TINY, planned
+from torch.utils.data import DataLoader
 
 import rawtorch
+from rawtorch.fast.cache import _open, cached_array, find_array, store_array
 from rawtorch.fast.features import body_features
 from rawtorch.reading.photos import read_photos
 from rawtorch.recipe import Reading
@@ -21,7 +25,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def entries(cache):
-    return [path for path in cache.rglob("*") if path.is_file()]
+    return list(cache.rglob("*.val"))
 
 
 def test_a_cold_warm_damaged_or_tiny_cache_gives_the_same_model(shapes, cache, monkeypatch):
@@ -31,7 +35,7 @@ def test_a_cold_warm_damaged_or_tiny_cache_gives_the_same_model(shapes, cache, m
     cold = loss()
     assert entries(cache) and loss() == cold
     for path in entries(cache):
-        path.write_bytes(path.read_bytes()[:200])
+        path.write_bytes(path.read_bytes()[:200].ljust(path.stat().st_size, b"\0"))
     assert loss() == cold
     monkeypatch.setenv("RAWTORCH_CACHE_GB", "0.00005")
     assert loss() == cold and sum(path.stat().st_size for path in entries(cache)) <= 50_000
@@ -85,3 +89,51 @@ def test_falling_back_keeps_the_head_but_explicit_epochs_do_not(shapes, model_fo
     head = rawtorch.load(model_folder).model.head.weight
     assert torch.equal(rawtorch.train(shapes, preset="best", **ruinous).model.head.weight, head)
     assert not torch.equal(rawtorch.train(shapes, preset="best", epochs=1, **ruinous).model.head.weight, head)
+
+
+def test_a_damaged_index_is_replaced(cache):
+    store_array("a", np.ones(3))
+    _open(cache / "computed", 10**10).close()
+    _open.cache_clear()
+    (cache / "computed" / "cache.db").write_bytes(b"no database" * 1000)
+    assert cached_array("a", lambda: np.zeros(3)).sum() == 0 and find_array("a").sum() == 0
+
+
+def test_a_cache_that_cannot_be_made_only_costs_time(cache):
+    cache.write_text("a file is in the way")
+    assert cached_array("a", lambda: np.ones(3)).sum() == 3
+
+
+class MakesFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def test_a_pickle_in_the_cache_is_never_loaded(cache, tmp_path):
+    store_array("a", np.ones(3))
+    with diskcache.Cache(cache / "computed") as plain:
+        (name,) = plain
+        plain[name] = MakesFolder(tmp_path / "ran")
+    assert find_array("a") is None and not (tmp_path / "ran").exists()
+
+
+def test_the_entries_unused_for_longest_go_first(cache, monkeypatch):
+    monkeypatch.setenv("RAWTORCH_CACHE_GB", "0.003")
+    for number in range(60):
+        store_array(str(number), np.zeros(100_000, np.uint8))
+        assert find_array("0") is not None
+    assert find_array("1") is None and find_array("59") is not None and len(entries(cache)) <= 30
+
+
+def square_through_cache(number):
+    return cached_array(str(number % 20), lambda: np.full(5000, (number % 20) ** 2))[-1]
+
+
+def test_workers_share_the_cache_with_their_parent(cache):
+    square_through_cache(0)
+    squares = DataLoader(range(200), None, num_workers=2, collate_fn=square_through_cache)
+    assert list(squares) == [(number % 20) ** 2 for number in range(200)]
+    assert len(entries(cache)) == 20 and find_array("19")[0] == 361

@@ -2,16 +2,18 @@
 
 import hashlib
 import io
+import random
 import shutil
 import tarfile
 import threading
+import zipfile
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from rawtorch.course.lesson import start_lesson
-from rawtorch.data.known import SOURCES, DownloadError, Source, known_folder
+from rawtorch.data.known import SOURCES, DownloadError, Source, known_folder, unpack
 
 
 @pytest.fixture
@@ -68,3 +70,67 @@ def test_fastais_copy_of_pets_is_used_as_it_is(publish, tmp_path, monkeypatch):
     monkeypatch.setenv("FASTAI_HOME", str(tmp_path))
     (tmp_path / "data" / "oxford-iiit-pet" / "images").mkdir(parents=True)
     assert known_folder("pets") == tmp_path / "data" / "oxford-iiit-pet" / "images"
+
+
+def test_a_zip_cannot_write_outside_its_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
+        archive.writestr("../escaped.jpg", "photo")
+    unpack(tmp_path / "photos.zip", tmp_path / "photos")
+    assert list(tmp_path.rglob("escaped.jpg")) == [tmp_path / "photos" / "escaped.jpg"]
+
+
+class Flaky(BaseHTTPRequestHandler):
+    """Sends the range that is asked for, but hangs up after 200,000 bytes. /wrong has another file, and /gone none."""
+
+    def do_GET(self):
+        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        self.server.requests.append((self.path, start))
+        content = b"<html>" if "wrong" in self.path else self.server.content[start:]
+        self.send_response(404 if "gone" in self.path else 200 if "wrong" in self.path else 206)
+        self.send_header("Content-Length", len(content))
+        self.end_headers()
+        self.wfile.write(content[:200_000])
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def flaky(tmp_path, monkeypatch):
+    """Publish a zip of one file of a given size as `beans`, and return that file and the list of requests."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Flaky)
+    server.requests, site = [], f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path))
+
+    def serve(size, mirror=None):
+        photo, content = random.Random(0).randbytes(size), io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr("train/healthy/1.jpg", photo)
+        server.content, url = content.getvalue(), f"{site}/home/train.zip"
+        mirrors = {url: f"{site}/{mirror}/train.zip"} if mirror else {}
+        source = Source(1, {url: hashlib.sha256(server.content).hexdigest()}, shutil.move, mirrors)
+        monkeypatch.setitem(SOURCES, "beans", source)
+        return photo, server.requests
+
+    yield serve
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_broken_download_goes_on_where_it_stopped_and_draws_no_bar_in_a_log(flaky, tmp_path, capsys):
+    photo, requests = flaky(300_000)
+    with pytest.raises(DownloadError, match="goes on"):
+        known_folder("beans")
+    assert (known_folder("beans") / "train" / "healthy" / "1.jpg").read_bytes() == photo
+    assert requests[0][1] == 0 and 100_000 < requests[1][1] <= 200_000
+    assert not (tmp_path / "downloads" / "beans").exists() and "\r" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "mirror, asked", [("fast", ["fast"]), ("gone", ["gone", "home"]), ("wrong", ["wrong", "home"])]
+)
+def test_a_mirror_is_tried_first_and_is_never_trusted(flaky, mirror, asked):
+    photo, requests = flaky(1000, mirror)
+    assert (known_folder("beans") / "train" / "healthy" / "1.jpg").read_bytes() == photo
+    assert [path.split("/")[1] for path, _ in requests] == asked

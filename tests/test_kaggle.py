@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -62,10 +63,10 @@ def calls(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["paddy", "owner/lions"])
-def test_a_download_happens_once_and_submits_nothing(calls, name):
+def test_a_download_happens_once_and_submits_nothing(calls, name, capsys):
     assert (kaggle_folder(name) / "train.csv").read_text() == "image_id,label\n"
     kaggle_folder(name)
-    assert len(calls) == 1 and calls[0][0].startswith("Download")
+    assert len(calls) == 1 and calls[0][0].startswith("Download") and "\r" not in capsys.readouterr().err
 
 
 def test_a_refused_download_names_the_rules_and_leaves_nothing(calls, tmp_path):
@@ -78,3 +79,14 @@ def test_submitting_sends_the_file(calls, tmp_path):
     (tmp_path / "submission.csv").write_bytes(b"image_id,label\n0007,blast\n")
     assert submit("paddy", tmp_path / "submission.csv", "first try") == "Received"
     assert dict(calls)["upload"] == b"image_id,label\n0007,blast\n" and b"first try" in dict(calls)["CreateSubmission"]
+
+
+@pytest.mark.parametrize("in_notebook", [False, True])
+def test_without_a_token_there_is_a_sentence(calls, monkeypatch, in_notebook):
+    for name in ("KAGGLE_USERNAME", "KAGGLE_KEY"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("builtins.exit", sys.exit, raising=False)
+    if in_notebook:
+        monkeypatch.delattr("builtins.exit")
+    with pytest.raises(InputError, match="not signed in.*token"):
+        kaggle_folder("paddy")

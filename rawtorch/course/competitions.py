@@ -6,6 +6,7 @@
 __all__ = ['kaggle_api', 'kaggle_folder', 'submit']
 
 # %% ../../nbs/api/course/competitions.ipynb #acc6e2b6
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -27,9 +28,12 @@ def kaggle_api(task: str) -> Iterator[Any]:
         from kaggle import KaggleApi
 
         api = KaggleApi()
-        api.authenticate()
+        try:
+            api.authenticate()
+        except (SystemExit, NameError) as error:  # it calls exit(), which in a notebook is not even defined
+            raise OSError("you are not signed in") from error
         yield api
-    except (OSError, ValueError, BadZipFile, SystemExit) as error:  # with no token, the client calls exit()
+    except (OSError, ValueError, BadZipFile) as error:
         raise DownloadError(
             f"Cannot {task} ({error}); check the network and your Kaggle token, and accept the rules on its page."
         ) from error
@@ -41,7 +45,7 @@ def kaggle_folder(name: str) -> Path:
     if not folder.is_dir():
         with kaggle_api(f"download {name}") as api, staged(folder) as draft:
             download = api.dataset_download_files if "/" in name else api.competition_download_files
-            download(name, str(draft.parent / "download"), quiet=False)
+            download(name, str(draft.parent / "download"), quiet=not sys.stderr.isatty())
             (archive,) = (draft.parent / "download").glob("*.zip")
             unpack(archive, draft)
     return folder

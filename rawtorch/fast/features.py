@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from ..console import progress
-from .cache import find_array, store_array, trim_cache
+from .cache import find_array, store_array
 from .threads import in_batches, model_outputs
 from ..models.transfer import device_of
 from ..processes import all_gather, local_shard
@@ -71,10 +71,8 @@ def body_features(body: nn.Module, photos: Sequence[Photo], preprocessing: Prepr
         f"{setting} {[photo.digest for photo in group]}": group for group in local_shard(list(_in_groups(distinct)))
     }
 
-    # Copied at once, since every mapped array holds a file open.
-    arrays = {key: np.array(found) for key in groups if (found := find_array(key)) is not None}
+    arrays = {key: found for key in groups if (found := find_array(key)) is not None}
     arrays |= _compute_groups(body, {key: group for key, group in groups.items() if key not in arrays}, preprocessing)
-    trim_cache()
     mine = [(photo.digest, row) for key, group in groups.items() for photo, row in zip(group, arrays[key], strict=True)]
     by_digest = dict(all_gather(mine))
     return torch.from_numpy(np.stack([by_digest[photo.digest] for photo in photos]))

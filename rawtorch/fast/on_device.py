@@ -22,7 +22,7 @@ from ..data.augmentation import draws_for
 from ..data.dataset import CropResize, ImageDataset
 from ..data.loaders import epoch_order, seed_for
 from .augment import batch_transforms, presized_shape
-from ..processes import local_shard
+from ..processes import local_shard, worker_context
 from ..reading.preprocessing import Preprocessing
 
 # %% ../../nbs/api/fast/on_device.ipynb #d21fbd15
@@ -105,6 +105,7 @@ class DeviceBatches:
             batch_sampler=[batch.tolist() for batch in batches],
             collate_fn=_pack,
             num_workers=self.workers,
+            multiprocessing_context=worker_context(self.workers),
             pin_memory=is_cuda,
             generator=torch.Generator(),  # or each pass would draw from the one that dropout uses
         )

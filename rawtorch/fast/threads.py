@@ -8,15 +8,17 @@ __all__ = ['MOST_THREADS', 'in_batches', 'load_batch', 'batch_threads', 'model_o
 # %% ../../nbs/api/fast/threads.ipynb #f7a38624
 import math
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
-from threading import Barrier, Lock
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Barrier
 
 import torch
 from torch import Tensor, nn
 
 from ..data.images import UnreadablePhoto
+from ..devices import fast_layout
 from ..inference.prediction import evaluating
 from ..models.transfer import device_of
 from ..reading.preprocessing import Preprocessing
@@ -86,15 +88,29 @@ def model_outputs(
 ) -> Iterator[Iterator[Tensor]]:
     """The model's output for each photo, in order and on the CPU. Leaving the block stops the work."""
     device = device_of(model)
-    turn = nullcontext() if device.type == "cpu" else Lock()
     cores = torch.get_num_threads() if device.type == "cpu" else os.cpu_count() or 1  # a launcher gives PyTorch one
 
+    def load(places: range) -> Tensor:
+        return load_batch(sources, places, preprocessing, problems)
+
     @torch.no_grad()  # each thread has its own setting
-    def run(places: range) -> Tensor:
-        images = load_batch(sources, places, preprocessing, problems)
-        with turn:
-            return model(images.to(device)).to("cpu", copy=True)  # a view could keep a whole feature map alive
+    def run(images: Tensor) -> Tensor:
+        outputs = model(images.to(device, memory_format=fast_layout(device)))
+        return outputs.to("cpu", copy=True)  # a view could keep a whole feature map alive
+
+    def loaded_ahead(pool: ThreadPoolExecutor) -> Iterator[Tensor]:
+        waiting: deque[Future[Tensor]] = deque()
+        for places in batches:
+            waiting.append(pool.submit(load, places))
+            if len(waiting) > MOST_THREADS:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
 
     with evaluating(model), batch_threads(cores) as pool:
-        outputs = pool.map(run, batches) if len(batches) > 1 else map(run, batches)  # a lone batch gets every core
+        outputs: Iterator[Tensor]
+        if device.type == "cpu" and len(batches) > 1:
+            outputs = pool.map(lambda places: run(load(places)), batches)
+        else:  # a lone batch gets every core; and an Apple GPU crashes if more than one thread uses it
+            outputs = map(run, loaded_ahead(pool))
         yield (row for batch in outputs for row in batch)

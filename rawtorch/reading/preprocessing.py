@@ -58,9 +58,12 @@ class Preprocessing:
 
     @classmethod
     def for_weights(cls, config: Any, size: int) -> "Preprocessing":
-        """The margin, interpolation and statistics that a timm `PretrainedCfg` asks for, at `size`."""
+        """The framing, margin, interpolation and statistics that a timm `PretrainedCfg` asks for, at `size`."""
         with_margin = size + 2 * round(size * (1 / min(config.crop_pct, 1) - 1) / 2)
-        steps = Resizing("crop", with_margin, with_margin, config.interpolation), Resizing("centre", size, size)
+        kind, padding = {"squash": ("squish", None), "border": ("pad", "constant")}.get(
+            config.crop_mode, ("crop", None)
+        )
+        steps = Resizing(kind, with_margin, with_margin, config.interpolation, padding), Resizing("centre", size, size)
         # With twice the pixels needed and more, what the smaller decode loses is gone after resizing anyway.
         return cls(steps, tuple(config.mean), tuple(config.std), decode_at_least=max(2 * with_margin, 512))
 

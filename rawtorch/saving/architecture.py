@@ -6,16 +6,18 @@
 __all__ = ['Architecture', 'timm_architecture', 'build_model']
 
 # %% ../../nbs/api/saving/architecture.ipynb #b16abc25
+import inspect
 from collections import OrderedDict
 from copy import deepcopy
 from typing import Any
 
+import timm
 import torch
 from torch import nn
 
 from ..models.ensembles import Ensemble
 from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head, timm_model
-from .backbones import full_name, usual_size, weights_config
+from .backbones import full_name, hub_model, usual_size, weights_config
 from .converted import build_converted
 from ..training.task import SingleLabel, Task
 
@@ -25,11 +27,17 @@ Architecture = dict[str, Any]  # JSON, in which "kind" says which other keys the
 
 def timm_architecture(name: str, head: str = "fastai", size: int | None = None) -> Architecture:
     """The description of what `create_model` makes from these arguments."""
-    if head == "linear":
-        return {"kind": "timm", "name": full_name(name), "head": head, "size": size}
-    if name not in TORCHVISION_WEIGHTS:
+    if head == "linear" or name not in TORCHVISION_WEIGHTS:
         name = full_name(name)
-    return {"kind": "vision_learner", "name": name, "head": head, "size": size}
+    architecture: Architecture = {
+        "kind": "timm" if head == "linear" else "vision_learner",
+        "name": name,
+        "head": head,
+        "size": size,
+    }
+    if published := hub_model(name):
+        architecture |= {"network": published.network, "options": published.options}
+    return architecture
 
 
 def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bool, **options: Any) -> nn.Module:
@@ -65,7 +73,10 @@ def build_model(
         return build_converted(architecture)
     if kind not in ("timm", "vision_learner"):
         raise ValueError(f"unknown kind of architecture {kind!r}")
-    name, size = architecture["name"], architecture["size"]
+    name, size = architecture.get("network", architecture["name"]), architecture["size"]
+    if set(architecture.get("options", {})) & set(inspect.signature(timm.create_model).parameters):
+        raise ValueError("its options for timm say where weights come from, and not only what the layers are")
+    options = architecture.get("options", {}) | options
     weights_config(name)  # refuses any name that is not one of timm's own, such as an address to download from
     if kind == "timm" and architecture["head"] == "fastai":
         return _version_1_model(name, n_outputs, size, pretrained, **options)

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from ..console import progress, say
 from ..data.images import UnreadablePhoto
 from ..data.loaders import seeded
-from ..devices import pick_device
+from ..devices import fast_layout, pick_device
 from ..errors import InputError
 from ..fast.threads import in_batches, model_outputs
 from ..models.ensembles import with_mirror
@@ -158,7 +158,8 @@ def _rebuild(architecture: Architecture, n_classes: int, task: Task, weights: di
 
 def place_model(model: nn.Module, device: str | torch.device | None) -> nn.Module:
     """Move a model to its device, with its weights in the layout that convolutions read fastest."""
-    return model.to(pick_device(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    chosen = pick_device(device)
+    return model.to(chosen, memory_format=fast_layout(chosen))  # type: ignore[call-overload]
 
 
 def load(folder: StrPath, device: str | torch.device | None = None) -> Classifier:

@@ -22,7 +22,7 @@ from ..fast.augment import augmented_transforms, presized_shape
 from ..fast.decoded import DecodedPhotos
 from ..fast.on_device import DeviceBatches, ToBytes
 from ..models.transfer import device_of
-from ..processes import local_shard, rank, world_size
+from ..processes import local_shard, rank, worker_context, world_size
 from ..reading.photos import Photo
 from ..training.loop import Batches
 from .runs import Run
@@ -43,7 +43,9 @@ def _local_slices(loader: DataLoader) -> DataLoader:
     from accelerate.data_loader import BatchSamplerShard
 
     slices = BatchSamplerShard(loader.batch_sampler, world_size(), rank(), split_batches=True)
-    shared = {name: getattr(loader, name) for name in ("num_workers", "pin_memory", "generator")}
+    shared = {
+        name: getattr(loader, name) for name in ("num_workers", "multiprocessing_context", "pin_memory", "generator")
+    }
     return DataLoader(loader.dataset, batch_sampler=slices, **shared)
 
 
@@ -83,5 +85,6 @@ def make_batches(run: Run, epoch: int = 0, workers: int | None = None) -> tuple[
     train_loader, valid_loader = make_loaders(train_set, valid_set, batch_size, recipe.seed, workers)
     # Pinning would claim memory on a GPU that this run was told to leave alone.
     train_loader.pin_memory = valid_loader.pin_memory = device.type == "cuda"
+    train_loader.multiprocessing_context = valid_loader.multiprocessing_context = worker_context(workers)
     train_loader.sampler.set_epoch(epoch)  # type: ignore[attr-defined]
     return _local_slices(train_loader), valid_loader

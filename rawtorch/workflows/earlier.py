@@ -18,7 +18,7 @@ from ..errors import InputError
 from ..reading.photos import PhotoTable, in_model_spelling
 from ..reading.splits import Split, keep_splits, make_split, seen_families, with_new_validation
 from ..recipe import Reading, Recipe
-from ..saving.backbones import weights_config
+from ..saving.backbones import pretrained_config
 from ..saving.classifier import Classifier, load
 from ..saving.folder import CONFIG
 
@@ -32,7 +32,7 @@ def is_model_folder(name: str) -> bool:
                 "or rename the folder."
             )
         return True
-    weights_config(name)  # refuses an unknown name
+    pretrained_config(name)  # refuses an unknown name
     return False
 
 

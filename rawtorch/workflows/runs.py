@@ -26,7 +26,7 @@ from ..reading.splits import Split
 from ..reading.tasks import make_task
 from ..recipe import Reading, Recipe
 from ..saving.architecture import build_model, timm_architecture
-from ..saving.backbones import full_name, local_weights, usual_size, weights_config
+from ..saving.backbones import full_name, local_weights, pretrained_config, usual_size
 from ..saving.checkpoints import Signature
 from ..saving.classifier import Classifier, place_model
 from ..saving.folder import FORMAT_VERSION
@@ -84,7 +84,10 @@ def _new_classifier(
     classes = task.find_classes(photo.label for photo in split.train + split.valid + split.test + split.leaked)
     size = recipe.size or _suitable_size(recipe.model, split.train)
     architecture = timm_architecture(recipe.model, recipe.head, size)
-    preprocessing = Preprocessing.for_weights(weights_config(recipe.model), size)
+    config = pretrained_config(recipe.model)
+    if format_version == 1:  # whose runs all cropped
+        config = replace(config, crop_mode="center")
+    preprocessing = Preprocessing.for_weights(config, size)
     preprocessing = replace(preprocessing, decoding=split.train[0].decoding)
     if format_version == 1:
         architecture |= {"kind": "timm", "name": full_name(recipe.model)}
