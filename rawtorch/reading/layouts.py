@@ -16,6 +16,7 @@ from pathlib import Path
 from ..data.dataset import label_from_name
 from ..data.known import data_folder
 from ..errors import InputError, some_of
+from .cells import items_for_task
 from .files import list_photos
 from .items import Item, Listing, clean_text, split_called, split_within
 from .labels import items_from_sheet
@@ -124,7 +125,7 @@ def folder_splits(base: Path, photos: Sequence[Path]) -> dict[Path, str | None]:
     return {photo: named.get(top or "") for photo, top in tops.items()}
 
 
-def find_items(data: StrPath, reading: Reading | None = None) -> Listing:
+def find_items(data: StrPath, reading: Reading | None = None, format_version: int = 2) -> Listing:
     """The labelled photos in a folder or a known data set. No photo is opened."""
     reading, root = reading or Reading(), data_folder(data)
     photos = list_photos(root)
@@ -135,7 +136,12 @@ def find_items(data: StrPath, reading: Reading | None = None) -> Listing:
         base = base / "images"
         photos = list_photos(base)
     splits = folder_splits(base, photos)
-    listing = items_from_sheet(splits, reading) if reading.labels else items_from_folders(base, splits, reading.pattern)
+    if reading.labels:
+        listing = items_from_sheet(splits, reading, format_version)
+    else:
+        listing = items_from_folders(base, splits, reading.pattern)
+    if format_version > 1:
+        listing.items = items_for_task(listing, reading.task)
     if not listing.items:
         raise InputError(f"No photo in {data} has a label; sort them into class folders, or fill in the label sheet.")
 

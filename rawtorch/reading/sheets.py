@@ -13,19 +13,48 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import chardet
 import clevercsv
-from bs4.dammit import UnicodeDammit
 
 from ..errors import InputError
+from .files import EXTENSIONS
 from .items import clean_text
 from ..storage import StrPath
 
 # %% ../../nbs/api/reading/sheets.ipynb #195fc3ce
 MAX_SHEET_MEGABYTES = 200
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
+
+
+def _read_text(path: Path) -> str:
+    content = path.read_bytes()
+    # Only the cells that are not ASCII are evidence. The file names would make every sheet look English.
+    cells = dict.fromkeys(cell for cell in re.split(rb"[,;\t\r\n]", content) if not cell.isascii())
+    encoding = chardet.detect(b" ".join(cells), include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    text = content.decode(encoding, errors="replace")
+    is_unicode = encoding.lower().startswith("utf") and "\ufffd" not in text
+    if not is_unicode and text != content.decode("cp1252", errors="replace"):
+        raise InputError(
+            f"{path} seems to have the encoding {encoding}, but Windows-1250, Windows-1251, Shift-JIS and GBK cannot "
+            'be told apart for sure; save it again as "CSV UTF-8".'
+        )
+    if "\0" in text:
+        raise InputError(f"{path} has NUL characters, so it is damaged or not text; save it again as CSV in UTF-8.")
+    return text.removeprefix("\ufeff")
+
+
+def _split_at_spaces(lines: Sequence[str]) -> list[list[str]]:
+    """The rows of a list such as `glass 12.jpg 1`, in which a file's name ends at its extension."""
+    extensions = "|".join(re.escape(extension) for extension in EXTENSIONS)
+    rows = []
+    for line in lines:
+        parts = re.match(rf"\s*(.*?(?:{extensions})(?=\s|$)|\S+)\s*(.*)", line, re.IGNORECASE | re.DOTALL)
+        rows.append([parts[1], parts[2].strip()] if parts else [])
+    return rows
 
 
 def read_rows(sheet: StrPath, tidy: Callable[[str], str] = clean_text) -> list[list[str]]:
-    """The rows of a CSV file that are not empty, padded to one length."""
+    """The rows of a CSV file that are not empty. Each is as long as it is in the file."""
     path = Path(sheet).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {sheet}; give the path of a CSV file.")
@@ -33,22 +62,23 @@ def read_rows(sheet: StrPath, tidy: Callable[[str], str] = clean_text) -> list[l
         raise InputError(f"{sheet} is a workbook; save it as CSV, and give that file.")
     if path.stat().st_size > MAX_SHEET_MEGABYTES * 10**6:
         raise InputError(f"{sheet} is over the limit of {MAX_SHEET_MEGABYTES} MB; keep only the columns needed.")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError(f"{sheet} has NUL characters, so it is damaged or not text; save it again as CSV in UTF-8.")
+    text = _read_text(path)
     dialect = clevercsv.Detector().detect(text[:20_000], delimiters=[",", ";", "\t"])
     delimiter = (dialect and dialect.delimiter) or ","
+    if delimiter not in text.lstrip().partition("\n")[0] and all(
+        "|" in line for line in text.split("\n") if line.strip()
+    ):
+        delimiter = "|"
     try:
-        parsed = list(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-        )
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise InputError(f"Cannot read {sheet} as CSV ({error}); look for a stray quotation mark.") from error
-    rows = [[tidy(cell) for cell in row] for row in parsed if any(map(clean_text, row))]
+    rows = [row for row in rows if any(map(clean_text, row))]
     if not rows:
         raise InputError(f"{sheet} is empty; give a CSV file with a row for each photo.")
-    width = max(map(len, rows))
-    return [row + [""] * (width - len(row)) for row in rows]
+    if all(len(row) == 1 for row in rows):
+        rows = _split_at_spaces([row[0] for row in rows])
+    return [[tidy(cell) for cell in row] for row in rows]
 
 # %% ../../nbs/api/reading/sheets.ipynb #1d99b9ae
 def as_text(cell: str) -> str:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from ..console import Summary
 from ..errors import InputError, some_of
-from ..reading.labels import LABEL_HEADINGS, PhotoIndex, find_table, plain
 from ..reading.sheets import as_text, clean_text, csv_text, read_rows
 from ..reading.sources import list_sources
+from ..reading.tables import LABEL_HEADINGS, PhotoIndex, find_table, plain
 from ..saving.classifier import Classifier, as_classifier
 from ..storage import StrPath
 
@@ -62,16 +62,14 @@ def submission(
     classifier = as_classifier(model, device)
     index = PhotoIndex(list(dict.fromkeys(Path(str(source)) for source in list_sources(images))))
     written = read_rows(sample, tidy=str)
-    tidied = [[clean_text(cell) for cell in row] for row in written]
-    header, body, id_place = find_table(tidied, index, None)
-    columns = _answer_columns(header, id_place, classifier.classes)
-    probabilities = classifier.probabilities(_photos_of([row[id_place] for row in body], index), tta=tta)
+    table = find_table([[clean_text(cell) for cell in row] for row in written], index)
+    columns = _answer_columns(table.header, table.id_place, classifier.classes)
+    probabilities = classifier.probabilities(_photos_of(table.column(table.id_place), index), tta=tta)
 
-    as_written = {id(row): original for row, original in zip(tidied, written, strict=True)}
-    rows = [list(as_written[id(row)]) for row in body]
+    rows = [(written[number] + [""] * len(table.header))[: len(table.header)] for number in table.row_numbers]
     labels = classifier.task.labels(probabilities, classifier.classes)
     for row, label, shares in zip(rows, labels, probabilities, strict=True):
         for place, number in columns.items():
             row[place] = _graded_label(label) if number is None else f"{shares[number]:.6g}"
-    top = [as_written[id(header)]] if id(header) in as_written else []
-    return Summary({"columns": header, "rows": rows}, csv_text(top + rows).removesuffix("\n"))
+    top = [] if table.header_number is None else [written[table.header_number]]
+    return Summary({"columns": table.header, "rows": rows}, csv_text(top + rows).removesuffix("\n"))

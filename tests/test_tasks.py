@@ -1,0 +1,112 @@
+"""Several labels a photo, and numbers, from the sheet to the ONNX file."""
+
+import csv
+import json
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+from conftest import TINY, TINY_OPTIONS, refusal
+from PIL import Image, ImageDraw
+
+import rawtorch
+
+
+@pytest.fixture(scope="module")
+def marked(sample, tmp_path_factory):
+    """Discs and stars, of which every other one has stripes over it, and a sheet with both labels."""
+    folder = tmp_path_factory.mktemp("marked")
+    rows = ["file,tags"]
+    for shape, name in (("disc", "disc"), ("Five_Star", "star")):
+        for number in range(1, 41):
+            image = rawtorch.open_image(sample / f"{shape}_{number}.jpg").resize((64, 64))
+            for top in range(0, 64, 8) if number % 2 else ():
+                ImageDraw.Draw(image).line([(0, top), (64, top)], "white")
+            image.save(folder / f"{name}{number}.png")
+            rows.append(f"{name}{number}.png,{'striped ' if number % 2 else ''}{name}")
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def priced(sample, tmp_path_factory):
+    """Pictures whose number, in the hundred thousands, is how far a black bar reaches across them."""
+    folder = tmp_path_factory.mktemp("priced")
+    rows = ["file,price"]
+    for number in range(1, 61):
+        image = Image.blend(
+            rawtorch.open_image(sample / f"disc_{number}.jpg").resize((64, 64)),
+            Image.new("RGB", (64, 64), "white"),
+            0.5,
+        )
+        image.paste("black", (0, 0, number, 64))
+        image.save(folder / f"{number}.png")
+        rows.append(f"{number}.png,{100_000 + 5_000 * number}")
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return folder
+
+
+def rows_of(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def test_several_labels_from_the_command_line(cli, marked, tmp_path):
+    data = marked, "--labels", marked / "labels.csv"
+    options = "--out", tmp_path / "model", *TINY_OPTIONS, "--size", 64, "--json"
+    assert "--task multi-label" in refusal(cli("train", *data, *options))
+    results = json.loads(cli("train", *data, *options, "--task", "multi-label")[1])
+    assert results["classes"] == ["disc", "star", "striped"] and results["baseline"] == 0.25
+    assert results["interval"][0] > results["baseline"] and results["per_class"]["striped"]["n"] == 8
+    assert " of 16 wrong" in (tmp_path / "model.report.html").read_text()
+
+    evaluated = json.loads(cli("evaluate", tmp_path / "model", *data, "--json")[1])
+    assert (evaluated["n"], evaluated["accuracy"]) == (16, results["accuracy"])
+    rows = rows_of(cli("predict", tmp_path / "model", marked / "star1.png", marked / "disc2.png")[1])
+    assert [row["label"] for row in rows] == ["star striped", "disc"]
+    assert "cannot change its task" in refusal(cli("evaluate", tmp_path / "model", *data, "--task", "regression"))
+
+
+def test_numbers_from_the_command_line(cli, priced, tmp_path):
+    data = priced, "--labels", priced / "labels.csv"
+    options = "--out", tmp_path / "model", *TINY_OPTIONS, "--json"
+    assert "--task regression" in refusal(cli("train", *data, *options))
+    assert "no classes" in refusal(cli("train", *data, *options, "--task", "regression", "--label-smoothing", 0.1))
+    results = json.loads(cli("train", *data, *options, "--task", "regression")[1])
+    low, high = results["interval"]
+    assert low < results["mean_absolute_error"] < high < results["baseline"] and "accuracy" not in results
+    assert "Largest errors" in (tmp_path / "model.report.html").read_text()
+
+    evaluated = json.loads(cli("evaluate", tmp_path / "model", *data, "--json")[1])
+    assert evaluated["mean_absolute_error"] == pytest.approx(results["mean_absolute_error"], rel=1e-3)
+    (row,) = rows_of(cli("predict", tmp_path / "model", priced / "30.png")[1])
+    assert float(row["label"]) == pytest.approx(250_000, abs=40_000) and row["confidence"] == ""
+
+
+@pytest.fixture(params=["multi-label", "regression"])
+def job(request, marked, priced):
+    folder = marked if request.param == "multi-label" else priced
+    return TINY | {"data": folder, "labels": folder / "labels.csv", "task": request.param}
+
+
+def test_the_ensemble_of_folds_is_saved_and_exported_with_its_task(job, tmp_path):
+    ensemble = rawtorch.cv(**job, out=tmp_path / "model", folds=2, epochs=1, batch_augment=True, mix="mixup")
+    photos = sorted(job["data"].glob("*.png"))[:3]
+    images = torch.stack([ensemble.preprocessing.transforms()(rawtorch.open_image(photo)) for photo in photos])
+    mean_logits = torch.stack([member(images) for member in ensemble.model.members]).mean(dim=0)
+    expected = ensemble.task.activation(mean_logits).detach()
+    loaded = rawtorch.load(tmp_path / "model")
+    assert loaded.task == ensemble.task and str(loaded.results).endswith(str(ensemble.results.score))
+    assert torch.allclose(loaded.probabilities(photos), expected, rtol=1e-3, atol=1e-4)
+    assert len(rows_of((tmp_path / "model.oof.csv").read_text())) == ensemble.results.score.n
+
+    # A small network in place of the ensemble, since exporting is slow and only the activation is in question.
+    loaded.model = torch.nn.Sequential(torch.nn.Conv2d(3, len(loaded.classes), 32), torch.nn.Flatten())
+    rawtorch.export(loaded, tmp_path / "model.onnx")
+    (outputs,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"images": images.numpy()})
+    assert np.allclose(outputs, loaded.probabilities(photos), rtol=1e-3, atol=1e-4)
+
+
+def test_a_search_knows_which_way_is_better(job):
+    results = rawtorch.search(**job, space={"head_penalty": [1e6, 10]}).results
+    assert results["best"] == {"head_penalty": 10} and len({trial.value for trial in results.trials}) == 2

@@ -1,0 +1,51 @@
+# hint: not there costs something too
+def binary_cross_entropy(logits, targets):
+    return -(targets * nn.functional.logsigmoid(logits)).mean()
+
+
+# hint: use logsigmoid
+def binary_cross_entropy(logits, targets):
+    p = logits.sigmoid()
+    return -(targets * p.log() + (1 - targets) * (1 - p).log()).mean()
+
+
+# hint: not their sum
+def binary_cross_entropy(logits, targets):
+    signed = torch.where(targets == 1, logits, -logits)
+    return -nn.functional.logsigmoid(signed).sum(dim=1).mean()
+
+
+# hint: minus the logarithm
+def binary_cross_entropy(logits, targets):
+    return nn.functional.logsigmoid(torch.where(targets == 1, logits, -logits)).mean()
+
+
+# hint: the shorter way
+def mean_turn_error(predicted, angles):
+    return (predicted - angles).abs().mean().item()
+
+
+# hint: whichever way they go
+def mean_turn_error(predicted, angles):
+    return ((predicted - angles) % 360).mean().item()
+
+
+# hint: take the remainder
+def mean_turn_error(predicted, angles):
+    distance = (predicted - angles).abs()
+    return torch.minimum(distance, 360 - distance).mean().item()
+
+
+# hint: a probability of its own
+def named_classes(logits, classes, threshold):
+    return [name for name, p in zip(classes, logits.softmax(dim=0), strict=True) if p > threshold]
+
+
+# hint: the threshold that you are given
+def named_classes(logits, classes, threshold):
+    return [name for name, logit in zip(classes, logits, strict=True) if logit > 0]
+
+
+# hint: a probability of its own
+def named_classes(logits, classes, threshold):
+    return [classes[logits.argmax()]]
