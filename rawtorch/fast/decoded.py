@@ -17,7 +17,7 @@ from ..reading.preprocessing import Preprocessing
 from ..storage import StrPath
 
 # %% ../../nbs/api/fast/decoded.ipynb #820d8791
-ROOM_TO_CROP = 1.3  # a training picture's short side, over the model's
+ROOM_TO_CROP = 1.3  # a training image's short side, over the model's
 
 
 class DecodedPhotos:
@@ -36,11 +36,11 @@ class DecodedPhotos:
                 self.photos[photo.path] = photo
 
     def decode(self, path: StrPath) -> Image.Image:
-        picture = self.preprocessing.read(path)
+        image = self.preprocessing.read(path)
         if not self.whole:
-            return self.preprocessing.resize(picture)
-        scale = min(1, self.short_side / min(picture.size))
-        return picture.resize((round(scale * picture.width), round(scale * picture.height)), Image.Resampling.BICUBIC)
+            return self.preprocessing.resize(image)
+        scale = min(1, self.short_side / min(image.size))
+        return image.resize((round(scale * image.width), round(scale * image.height)), Image.Resampling.BICUBIC)
 
     def __call__(self, path: StrPath) -> Image.Image:
         if path not in self.photos:
