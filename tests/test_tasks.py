@@ -109,4 +109,4 @@ def test_the_ensemble_of_folds_is_saved_and_exported_with_its_task(job, tmp_path
 
 def test_a_search_knows_which_way_is_better(job):
     results = rawtorch.search(**job, space={"head_penalty": [1e6, 10]}).results
-    assert results["best"] == {"head_penalty": 10} and len({trial.value for trial in results.trials}) == 2
+    assert results["best"] == {"head_penalty": 10} and results.trials[0].valid_loss < results.trials[1].valid_loss

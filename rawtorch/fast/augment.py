@@ -25,10 +25,13 @@ def augmented_transforms(augment: str, preprocessing: Preprocessing) -> nn.Seque
     if augment == "crop":
         return train_transforms((width, height), preprocessing.mean, preprocessing.std)  # type: ignore[arg-type]
     to_input = [ToTensor(), Normalize(preprocessing.mean, preprocessing.std)]
+    ratio = 3 / 4 * width / height, 4 / 3 * width / height  # a piece has about the input's proportions
     if augment == "standard":
-        return nn.Sequential(RandomResizedCrop((width, height), min_scale=0.5), RandomHorizontalFlip(), *to_input)
+        return nn.Sequential(
+            RandomResizedCrop((width, height), min_scale=0.5, ratio=ratio), RandomHorizontalFlip(), *to_input
+        )
     if augment == "strong":
-        crop = RandomResizedCrop((width, height), min_scale=0.35)
+        crop = RandomResizedCrop((width, height), min_scale=0.35, ratio=ratio)
         return nn.Sequential(crop, RandomHorizontalFlip(), TrivialAugmentWide(), *to_input, RandomErasing(0.25))
     return nn.Sequential(*to_input)
 

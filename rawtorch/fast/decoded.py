@@ -37,7 +37,7 @@ class DecodedPhotos:
 
     def decode(self, path: StrPath) -> Image.Image:
         image = self.preprocessing.read(path)
-        if not self.whole:
+        if not self.whole or self.preprocessing.steps[0].kind == "pad":  # a padded input holds the whole photo already
             return self.preprocessing.resize(image)
         scale = min(1, self.short_side / min(image.size))
         return image.resize((round(scale * image.width), round(scale * image.height)), Image.Resampling.BICUBIC)

@@ -63,6 +63,8 @@ def _look_like_several(cells: Sequence[str]) -> bool:
     alone = {name for names in labels if len(names) == 1 for name in names}
     if any(len(names) > 1 and names <= alone for names in labels):  # "cat", "dog" and "cat dog"
         return True
+    if sum(len(names) > 1 and not names.isdisjoint(alone) for names in labels) >= max(2, len(labels) / 4):
+        return True  # "road", "river", "haze road" and "haze river"
     # "pug dog", "beagle dog", "bengal cat" and "sphynx cat". A word that all labels have tells nothing.
     counts = Counter(name for names in labels for name in names)
     sharing = [names for names in labels if len(names) > 1 and any(1 < counts[name] < len(labels) for name in names)]

@@ -67,7 +67,7 @@ def decoding_for(paths: Sequence[Path]) -> Decoding:
 class Photo(Item):
     """An item that has been opened."""
 
-    size: tuple[int, int]  # width and height as stored
+    size: tuple[int, int]  # width and height, upright
     digest: str  # of the file's bytes
     fingerprint: np.ndarray = field(compare=False, repr=False)
     detail: np.ndarray = field(default_factory=partial(np.zeros, 0), compare=False, repr=False)
@@ -94,7 +94,8 @@ def inspect_photo(item: Item, decoding: Decoding = BY_ITSELF) -> Photo | Unreada
             if image.width * image.height > HUGE:
                 # Training will decode it again, beside a model and other photos. Ask for that room now, untouched.
                 np.empty(MODEL_BYTES + 8 * image.width * image.height, np.uint8)
-            size = stored.size
+            short, long = sorted(stored.size)
+            size = (long, short) if image.width > image.height else (short, long)
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory
     digest = file_digest(item.path)

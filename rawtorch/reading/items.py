@@ -23,6 +23,12 @@ class Item:
     label: str
     split: str | None = None  # "train", "valid" or "test", where the user's own layout says
     group: str | None = None  # photos of one group stay in one split
+    own_stratum: str | None = None  # for a label that is not one class
+
+    @property
+    def stratum(self) -> str:
+        """The kind of photo of which every split gets its share: usually the class."""
+        return self.own_stratum or self.label
 
 
 @dataclass

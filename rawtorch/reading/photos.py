@@ -83,7 +83,7 @@ def read_photos(
 ) -> PhotoTable:
     """Find, label and open every photo in `data`."""
     reading = reading or Reading()
-    listing = find_items(data, reading)
+    listing = find_items(data, reading, format_version)
     if format_version == 1:
         decoding = VERSION_1
     results = inspect_photos(listing.items, decoding or decoding_for([item.path for item in listing.items]))

@@ -22,21 +22,21 @@ from .variants import has_variant_in
 
 # %% ../../nbs/api/reading/splits.ipynb #36797626
 def hold_out(photos: Sequence[Photo], share: float, seed: int) -> tuple[list[Photo], list[Photo]]:
-    """The photos to keep and about `share` of them to hold out. Every class keeps at least one."""
+    """The photos to keep and about `share` of them to hold out. Every stratum keeps at least one."""
     families: dict[int, list[Photo]] = defaultdict(list)
     for photo in photos:
         families[photo.family].append(photo)
-    by_class: dict[str, list[int]] = defaultdict(list)
+    by_stratum: dict[str, list[int]] = defaultdict(list)
     for family, members in families.items():
-        labels = {photo.label for photo in members}
-        by_class[labels.pop() if len(labels) == 1 else ""].append(family)  # "" gathers the mixed families
+        strata = {photo.stratum for photo in members}
+        by_stratum[strata.pop() if len(strata) == 1 else ""].append(family)  # "" gathers the mixed families
 
-    remaining, held = Counter(photo.label for photo in photos), set()
-    for number, (_, candidates) in enumerate(sorted(by_class.items())):
+    remaining, held = Counter(photo.stratum for photo in photos), set()
+    for number, (_, candidates) in enumerate(sorted(by_stratum.items())):
         kept, chosen = split_items(candidates, share, seed_for(seed, number))
         for family in chosen or kept[1:2]:  # a small class still gives one, if it has two
-            taken = Counter(photo.label for photo in families[family])
-            if all(count < remaining[label] for label, count in taken.items()):
+            taken = Counter(photo.stratum for photo in families[family])
+            if all(count < remaining[stratum] for stratum, count in taken.items()):
                 remaining.subtract(taken)
                 held.add(family)
     return [p for p in photos if p.family not in held], [p for p in photos if p.family in held]
@@ -46,7 +46,7 @@ def hold_out(photos: Sequence[Photo], share: float, seed: int) -> tuple[list[Pho
 class Split:
     """The photos of a run, by their job."""
 
-    classes: list[str]
+    classes: list[str]  # the strata, which for one label a photo are the classes
     train: list[Photo]
     valid: list[Photo]
     test: list[Photo]
@@ -61,11 +61,11 @@ def make_split(
     learned: Collection[int] = (),  # families that the model has trained on before
 ) -> Split:
     """The user's own split where there is one. Validation photos are otherwise taken from the training photos."""
-    classes = make_vocab(photo.label for photo in photos)
+    classes = make_vocab(photo.stratum for photo in photos)
     train = [photo for photo in photos if photo.split in (None, "train")]
     if not train:
         raise InputError("There are only validation or test photos; add a train folder, or give the folder inside.")
-    if len(trained := {photo.label for photo in train}) < 2:
+    if len(trained := {photo.stratum for photo in train}) < 2:
         raise InputError(
             f"All the training photos have the one class {trained.pop()!r}; "
             "give at least two, as a folder for each class, or label the photos with --pattern or --labels."
@@ -94,7 +94,7 @@ def make_split(
             f"{some_of(photo.path.name for photo in leaked)}."
         )
     for members, purpose in ((train, "train on, so never predicted"), (valid, "validate on, so not scored")):
-        if members and (missing := sorted(set(classes) - {photo.label for photo in members})):
+        if members and (missing := sorted(set(classes) - {photo.stratum for photo in members})):
             notes.append(f"Classes with no photo to {purpose}: {some_of(missing)}.")
     return Split(classes, train, valid, test, leaked, notes)
 
@@ -132,15 +132,15 @@ def keep_splits(photos: Sequence[Photo], seen: dict[str, np.ndarray], copies: st
 # %% ../../nbs/api/reading/splits.ipynb #e24e58ac
 def make_folds(photos: Sequence[Photo], n_folds: int, seed: int) -> list[tuple[list[Photo], list[Photo]]]:
     """The training and the validation photos of each fold."""
-    labels, families = [photo.label for photo in photos], [photo.family for photo in photos]
+    strata, families = [photo.stratum for photo in photos], [photo.family for photo in photos]
     too_few = InputError(
         f"There are too few separate photos or groups in the classes for {n_folds} folds; add some, or lower --folds."
     )
-    if n_folds > min(len(set(families)), max(Counter(labels).values())):
+    if n_folds > min(len(set(families)), max(Counter(strata).values())):
         raise too_few
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-        places = list(StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed).split(labels, labels, families))
-    if any(len(valid) == 0 or len({labels[i] for i in train}) < 2 for train, valid in places):
+        places = list(StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed).split(strata, strata, families))
+    if any(len(valid) == 0 or len({strata[i] for i in train}) < 2 for train, valid in places):
         raise too_few
     return [([photos[i] for i in train], [photos[i] for i in valid]) for train, valid in places]

@@ -12,10 +12,10 @@ from statistics import median_low
 from typing import Any
 
 from ..console import Summary, table
-from ..data.dataset import make_vocab
 from ..errors import InputError
 from ..reading.photos import read_photos
 from ..reading.splits import make_split
+from ..reading.tasks import make_task
 from ..recipe import Reading, Recipe
 from ..storage import StrPath
 
@@ -23,19 +23,21 @@ from ..storage import StrPath
 def check(data: StrPath, **options: Any) -> Summary:
     """PhotoTable `data`, and show how `train` would split it by default. `options` are the fields of `Reading`."""
     began = time.perf_counter()
-    found = read_photos(data, Reading(**options))
-    classes = make_vocab(photo.label for photo in found.photos)
+    reading = Reading(**options)
+    found = read_photos(data, reading)
+    labels = [photo.label for photo in found.photos]
+    classes = make_task(reading.task, labels).find_classes(labels)
     try:
         split = make_split(found.photos, Recipe.valid_share, Recipe.seed)
-        sides, notes = {"train": split.train, "valid": split.valid, "test": split.test}, found.notes + split.notes
+        splits, notes = {"train": split.train, "valid": split.valid, "test": split.test}, found.notes + split.notes
     except InputError as obstacle:
-        sides, notes = {}, [*found.notes, f"This data cannot be trained on. {obstacle}"]
-    columns = {"photos": found.photos} | {name: photos for name, photos in sides.items() if photos}
-    counts = {name: Counter(photo.label for photo in photos) for name, photos in columns.items()}
+        splits, notes = {}, [*found.notes, f"This data cannot be trained on. {obstacle}"]
+    columns = {"photos": found.photos} | {name: photos for name, photos in splits.items() if photos}
+    counts = {name: Counter(photo.stratum for photo in photos) for name, photos in columns.items()}
     by_area = sorted((photo.size[0] * photo.size[1], photo.size) for photo in found.photos)
     sizes = {"smallest": by_area[0][1], "median": median_low(by_area)[1], "largest": by_area[-1][1]}
 
-    rows = [(label, *(f"{count[label]:,}" for count in counts.values())) for label in classes]
+    rows = [(label, *(f"{count[label]:,}" for count in counts.values())) for label in sorted(counts["photos"])]
     own_splits = sorted({photo.split for photo in found.photos if photo.split})
     lines = [
         f"Layout: {found.layout}" + (f", with its own splits: {', '.join(own_splits)}" if own_splits else ""),
@@ -49,7 +51,7 @@ def check(data: StrPath, **options: Any) -> Summary:
         "layout": found.layout,
         "classes": classes,
         "n_photos": len(found.photos),
-        **{f"n_{name}": len(photos) for name, photos in sides.items()},
+        **{f"n_{name}": len(photos) for name, photos in splits.items()},
         "counts": counts,
         "sizes": sizes,
         "n_damaged": len(found.damaged),

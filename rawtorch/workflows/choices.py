@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['usual_rate', 'make_optimizer', 'make_scheduler', 'autocast_dtype', 'make_recipe_step', 'needs_class_weights',
-           'class_weights']
+           'loss_weights']
 
 # %% ../../nbs/api/workflows/choices.ipynb #c49a2b6a
 import torch
@@ -91,7 +91,7 @@ def needs_class_weights(targets: Tensor) -> bool:
     return bool(counts.max() >= IMBALANCE * counts.min())
 
 
-def class_weights(targets: Tensor, n_classes: int) -> Tensor:
+def loss_weights(targets: Tensor, n_classes: int) -> Tensor:
     """A weight for each class, from class numbers (photos,) or from zeros and ones (photos, classes)."""
     if targets.is_floating_point():  # each class's yes then weighs as much as its no
         n_yes = targets.sum(dim=0).clamp(min=1)

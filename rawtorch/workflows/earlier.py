@@ -43,7 +43,8 @@ def load_earlier(recipe: Recipe, device: str | None) -> Classifier | None:
     earlier = load(recipe.model, device)
     if earlier.architecture["kind"] in ("ensemble", "heads"):
         raise InputError(f"{recipe.model} is an ensemble, which cannot train on; give a single model.")
-    if recipe.size and (recipe.size, recipe.size) != earlier.preprocessing.shape:
+    own_size = earlier.recipe.size if earlier.recipe else earlier.preprocessing.shape[0]
+    if recipe.size and recipe.size != own_size:
         raise InputError(f"{recipe.model} keeps the size that it was trained at; leave out --size.")
     return earlier
 

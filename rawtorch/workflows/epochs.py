@@ -28,7 +28,7 @@ from ..training.loop import EpochResult, validate
 from ..training.schedule import TrainingState, train_stages
 from ..training.steps import epochs_since_best
 from .batches import make_batches
-from .choices import class_weights, make_optimizer, make_recipe_step, make_scheduler
+from .choices import loss_weights, make_optimizer, make_recipe_step, make_scheduler
 from .runs import Run
 
 # %% ../../nbs/api/workflows/epochs.ipynb #978d053c
@@ -78,7 +78,7 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
 def _loss_func(run: Run) -> nn.Module:
     task, classes, weights = run.classifier.task, run.classifier.classes, None
     if run.recipe.class_weights:
-        weights = class_weights(task.targets([photo.label for photo in run.split.train], classes), len(classes))
+        weights = loss_weights(task.targets([photo.label for photo in run.split.train], classes), len(classes))
     return task.loss_func(weights, run.recipe.label_smoothing).to(device_of(run.classifier.model))
 
 

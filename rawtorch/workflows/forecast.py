@@ -69,8 +69,10 @@ def announce(run: Run, table: PhotoTable, folds: int = 1) -> None:
         say("Each class weighs the same in the loss, however few photos it has.")
     model = f"on from the saved {recipe.model}" if run.starting_weights else recipe.model
     plan = f"{recipe.epochs} epoch{'s' if recipe.epochs > 1 else ''} unfrozen" if recipe.epochs else "the head alone"
+    height, width = classifier.preprocessing.shape
+    pixels = f"{width}" if width == height else f"{width} x {height}"
     seconds = _seconds_per_photo(run) * _forward_passes(run, folds) / world_size()
     say(
-        f"Training {model} with a {recipe.head} head at {classifier.preprocessing.shape[0]} px, {plan}, "
+        f"Training {model} with a {recipe.head} head at {pixels} px, {plan}, "
         f"on {device_of(classifier.model).type}: {_roughly(seconds)}."
     )

@@ -7,7 +7,6 @@ __all__ = ['Run', 'split_digest', 'plan_run']
 
 # %% ../../nbs/api/workflows/runs.ipynb #8d8475f7
 import hashlib
-import statistics
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -22,10 +21,11 @@ from ..models.transfer import device_of
 from ..processes import world_size
 from ..reading.photos import Photo, PhotoTable
 from ..reading.preprocessing import Preprocessing, Resizing
+from ..reading.shapes import are_thumbnails, input_shape
 from ..reading.splits import Split
 from ..reading.tasks import make_task
 from ..recipe import Reading, Recipe
-from ..saving.architecture import build_model, timm_architecture
+from ..saving.architecture import Architecture, build_model, timm_architecture
 from ..saving.backbones import full_name, local_weights, pretrained_config, usual_size
 from ..saving.checkpoints import Signature
 from ..saving.classifier import Classifier, place_model
@@ -68,12 +68,30 @@ def split_digest(split: Split) -> str:
     return hashlib.sha256(ascii(described).encode()).hexdigest()
 
 # %% ../../nbs/api/workflows/runs.ipynb #cc53d350
-def _suitable_size(name: str, photos: Sequence[Photo]) -> int:
-    """The model's usual input size. The default model takes thumbnails at half of it, in a quarter of the time."""
-    are_thumbnails = statistics.median(min(photo.size) for photo in photos) <= 64
-    if are_thumbnails and name == Recipe.model:
-        return usual_size(name) // 2
-    return usual_size(name)
+def _network_and_input(
+    recipe: Recipe, photos: Sequence[Photo], format_version: int
+) -> tuple[int, Architecture, Preprocessing]:
+    """The size, the network and the preprocessing for a recipe and its training photos."""
+    sizes, size = [photo.size for photo in photos], recipe.size or usual_size(recipe.model)
+    if recipe.size is None and recipe.model == Recipe.model and are_thumbnails(sizes):
+        size //= 2  # the default model takes those as well at half its size, in a quarter of the time
+    config = pretrained_config(recipe.model)
+    if format_version == 1:  # whose runs all cropped
+        config = replace(config, crop_mode="center")
+    architecture = timm_architecture(recipe.model, recipe.head, size)
+    preprocessing = replace(Preprocessing.for_weights(config, size), decoding=photos[0].decoding)
+    height, width = input_shape(sizes, size)
+
+    if format_version == 1:
+        architecture |= {"kind": "timm", "name": full_name(recipe.model)}
+    elif recipe.head == "fastai":  # with fastai's Resize too, as the ladder proves it
+        preprocessing = replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
+    elif (height, width) != (size, size):
+        architecture |= {"size": (height, width)}
+        preprocessing = replace(
+            preprocessing, steps=(Resizing("pad", width, height, config.interpolation, "constant"),)
+        )
+    return size, architecture, preprocessing
 
 
 def _new_classifier(
@@ -82,29 +100,20 @@ def _new_classifier(
     """A pretrained body with a new head for these photos."""
     task = make_task(reading.task, [photo.label for photo in split.train])
     classes = task.find_classes(photo.label for photo in split.train + split.valid + split.test + split.leaked)
-    size = recipe.size or _suitable_size(recipe.model, split.train)
-    architecture = timm_architecture(recipe.model, recipe.head, size)
-    config = pretrained_config(recipe.model)
-    if format_version == 1:  # whose runs all cropped
-        config = replace(config, crop_mode="center")
-    preprocessing = Preprocessing.for_weights(config, size)
-    preprocessing = replace(preprocessing, decoding=split.train[0].decoding)
-    if format_version == 1:
-        architecture |= {"kind": "timm", "name": full_name(recipe.model)}
-    elif recipe.head == "fastai":  # with fastai's Resize too, as the ladder proves it
-        preprocessing = replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
-
+    size, architecture, preprocessing = _network_and_input(recipe, split.train, format_version)
+    is_usual = preprocessing.shape == (usual_size(recipe.model),) * 2
     overlay = local_weights(recipe.model) if recipe.pretrained else {}
     try:
         with seeded(recipe.seed):
             model = build_model(architecture, len(classes), task, recipe.pretrained, pretrained_cfg_overlay=overlay)
-        if size != usual_size(recipe.model):
-            predict_batch(model, torch.zeros(1, 3, size, size))
+        if not is_usual:
+            predict_batch(model, torch.zeros(1, 3, *preprocessing.shape))
     except (RuntimeError, AssertionError, ZeroDivisionError) as error:
-        if size == usual_size(recipe.model) or is_out_of_memory(error):
+        if is_usual or is_out_of_memory(error):
             raise
-        cure = f"try --size {usual_size(recipe.model)}"
-        raise Unworkable(f"{recipe.model} cannot take photos of {size} pixels; {cure}.") from error
+        height, width = preprocessing.shape
+        cure = f"try --size {usual_size(recipe.model)}, or another --model"
+        raise Unworkable(f"{recipe.model} cannot take photos of {width} x {height} pixels; {cure}.") from error
     recipe = replace(recipe, model=architecture["name"], size=size)
     return Classifier(place_model(model, device), classes, preprocessing, architecture, recipe, task=task)
 
