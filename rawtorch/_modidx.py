@@ -1343,6 +1343,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'rawtorch/reading/labels.py')},
             'rawtorch.reading.landmarks': { 'rawtorch.reading.landmarks._blobs': ( 'api/reading/landmarks.html#_blobs',
                                                                                    'rawtorch/reading/landmarks.py'),
+                                            'rawtorch.reading.landmarks._thumbnail': ( 'api/reading/landmarks.html#_thumbnail',
+                                                                                       'rawtorch/reading/landmarks.py'),
                                             'rawtorch.reading.landmarks.find_landmarks': ( 'api/reading/landmarks.html#find_landmarks',
                                                                                            'rawtorch/reading/landmarks.py'),
                                             'rawtorch.reading.landmarks.geometry': ( 'api/reading/landmarks.html#geometry',

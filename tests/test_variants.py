@@ -9,7 +9,7 @@ import pictures
 import pytest
 from conftest import TINY
 from pictures import CHANGES, frame, landscape, save
-from PIL import Image
+from PIL import Image, ImageOps
 
 import rawtorch
 from rawtorch.reading import neighbours
@@ -212,3 +212,20 @@ def test_a_version_1_model_that_trains_on_knows_its_old_photos_and_variants_of_i
     results = rawtorch.train(tmp_path / "new", tmp_path / "model", model=old, epochs=1, report=False).results
     assert rawtorch.evaluate(tmp_path / "model", shapes)["n_trained_on"] == rawtorch.load(old).results["n_train"]
     assert rawtorch.evaluate(tmp_path / "model", tmp_path / "mirrored")["n_trained_on"] == results["n_train"] == 8
+
+
+@pytest.mark.parametrize("colours", [["black"], ["black", "black"], ["red", "blue", "white", "black"]])
+@pytest.mark.parametrize("size", [(1, 1), (40, 30)])
+def test_blank_pictures_are_copies_only_if_they_are_the_same(tmp_path, colours, size):
+    for number, colour in enumerate(colours):
+        save(Image.new("RGB", size, colour), tmp_path / f"blank_{number}.png")
+    photos = read_photos(tmp_path).photos
+    assert len({photo.family for photo in photos}) == len(set(colours))
+    assert seen_families(photos, {"train": fingerprints(photos[:1])}, "train", "similar") == {photos[0].family}
+
+
+def test_black_bars_do_not_hide_a_variant(originals, tmp_path):
+    store(tmp_path, originals[:8])
+    store(tmp_path, [image.rotate(90) for image in originals[:8]], "turned within its frame")
+    store(tmp_path, [ImageOps.pad(image, (160, 160)) for image in originals[:8]], "padded")
+    assert sorted(Counter(photo.family for photo in read_photos(tmp_path).photos).values()) == [3] * 8

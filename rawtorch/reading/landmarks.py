@@ -20,12 +20,24 @@ BLURS = 0.9 * 2 ** (np.arange(8) / 3)  # in pixels
 _BLUR = np.array([gaussian_filter1d(np.eye(SIDE), blur, axis=0, mode="nearest") for blur in BLURS], np.float32)
 
 
+def _thumbnail(grey: Image.Image) -> np.ndarray:
+    """A square thumbnail, without the black bars that padding or a quarter turn leaves on two opposite sides."""
+    thumbnail = np.asarray(grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+    is_lit = thumbnail > 12
+    across, down = (min(lit.argmax(), lit[::-1].argmax()) for lit in (is_lit.any(axis=0), is_lit.any(axis=1)))
+    if min(across, down) > 0 or not 2 <= max(across, down) <= SIDE / 3:
+        return thumbnail
+    left, top = int(across) * grey.width / SIDE, int(down) * grey.height / SIDE
+    box = left, top, grey.width - left, grey.height - top
+    return np.asarray(grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))
+
+
 def scale_space(image: Image.Image) -> np.ndarray:
     """An image's grey, square thumbnail under each of the `BLURS`, as (blurs, SIDE, SIDE)."""
     grey = image.convert("L")
     if grey.width * grey.height > 512**2:
         grey = grey.resize((4 * SIDE, 4 * SIDE), Image.Resampling.BOX)
-    thumbnail = np.asarray(grey.convert("F").resize((SIDE, SIDE), Image.Resampling.BILINEAR))  # with no rounding
+    thumbnail = _thumbnail(grey.convert("F"))  # floats, because rounding would drown a photo's noise
     return _BLUR @ thumbnail @ _BLUR.transpose(0, 2, 1)
 
 # %% ../../nbs/api/reading/landmarks.ipynb #97c732d3

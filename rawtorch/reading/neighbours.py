@@ -9,7 +9,6 @@ __all__ = ['N_TREES', 'LEAF_SIZE', 'nearest', 'link']
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -21,30 +20,39 @@ def _leaves(points: np.ndarray, places: np.ndarray, rng: np.random.Generator) ->
     if len(places) <= LEAF_SIZE:
         yield places
         return
-    some = points[rng.choice(places, 64)].astype(np.float32)
+    some = points[rng.choice(places, 64)].astype(float)
     some -= some.mean(axis=0)
     # A random direction, leaning to those in which the points spread most: a cut across it parts few neighbours.
-    direction = some.T @ (some @ (some.T @ rng.normal(size=64).astype(np.float32)))
+    direction = some.T @ (some @ (some.T @ rng.normal(size=64)))
+    direction = np.rint(100 * direction / (np.abs(direction).max() + 1)).astype(np.float32)
     order = np.argsort(np.einsum("ij,j->i", points[places], direction), kind="stable")
     for half in np.array_split(places[order], 2):
         yield from _leaves(points, half, rng)
 
 
 def nearest(points: np.ndarray, owners: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs of each point with up to `k` near ones of other owners: their two places, and the squared distance."""
+    """Pairs of each point with up to `k` near ones of other owners: their two places, and the squared distance.
+
+    The points are small whole numbers, so that every distance is exact, and the same on every machine.
+    """
+    if len(points) == 0:
+        return np.zeros(0, int), np.zeros(0, int), np.zeros(0, np.float32)
+    owners = owners.astype(np.int32)
     n_trees = N_TREES if len(points) > LEAF_SIZE else 1
     found = np.zeros((len(points), n_trees, k), np.int32)
     distances = np.full(found.shape, np.inf, np.float32)
     rng = np.random.default_rng(0)
     for tree in range(n_trees):
         for leaf in _leaves(points, np.arange(len(points)), rng):
-            members, owner = torch.from_numpy(points[leaf]).float(), torch.from_numpy(owners[leaf])
-            members = members - members[:1]  # small whole numbers, whose products are exact
-            lengths = members.square().sum(dim=1)
-            apart = torch.addmm(lengths[:, None] + lengths, members, members.T, alpha=-2)  # (leaf, leaf)
-            closest = apart.masked_fill_(owner[:, None] == owner, torch.inf).topk(min(k, len(leaf)), largest=False)
-            distances[leaf, tree, : len(leaf)] = closest.values.numpy()
-            found[leaf, tree, : len(leaf)] = leaf[closest.indices.numpy()]
+            members, rows = points[leaf].astype(np.float32), np.arange(len(leaf))
+            lengths = np.square(members).sum(axis=1)
+            apart = (-2 * members) @ members.T  # (leaf, leaf)
+            apart += lengths  # now the squared distance, less the row's own length
+            apart[owners[leaf, None] == owners[leaf]] = np.inf
+            for rank in range(k):  # for so few, far quicker than sorting
+                closest = apart.argmin(axis=1)
+                found[leaf, tree, rank], distances[leaf, tree, rank] = leaf[closest], apart[rows, closest] + lengths
+                apart[rows, closest] = np.inf
 
     found, distances = found.reshape(-1, n_trees * k), distances.reshape(-1, n_trees * k)
     for column in range(k, n_trees * k):  # what an earlier tree found counts once

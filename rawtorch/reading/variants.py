@@ -70,26 +70,29 @@ def _crowds(alike: Matches, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     """For each photo, whether it is in a crowd, and whether that crowd must be taken apart."""
     n = len(labels)
     sets = _sets(n, alike)
-    similar = _sets(n, alike.where(alike.same_framing | (alike.coverage < PLAIN)))
-    crowded, apart = np.bincount(similar)[similar] >= CROWD, np.zeros(n, bool)
+    is_doubtful = alike.correlation <= _needed(alike)
+    similar = _sets(n, alike.where(alike.same_framing | (alike.coverage < PLAIN) | is_doubtful))
+    has_many_similar, apart = np.bincount(similar)[similar] >= CROWD, np.zeros(n, bool)
     class_sizes = np.bincount(labels)
     for number in np.flatnonzero(np.bincount(sets) >= CROWD):
         members = np.flatnonzero(sets == number)
         counts = Counter(labels[members].tolist())
         is_mixed = len(members) - max(counts.values()) > 1  # one wrong label does not make it so
         fills_a_class = any(count > max(1, class_sizes[label] / 3) for label, count in counts.items())
-        if crowded[members].any():
+        if has_many_similar[members].any():
             apart[members] = is_mixed or fills_a_class
         else:
             apart[members] = is_mixed and len(members) > n / 2  # a camera that pans or shakes
 
-    # Drawings chain up less surely. Where many are in plain sets that fill a class, the rest are more of the same.
+    # Plain images chain up less surely, so half a crowd will do if it fills a class or most of its links are doubtful.
     is_plain = ~np.isin(sets, sets[alike.these[alike.coverage >= PLAIN]])
     set_sizes = np.bincount(sets)[sets]
-    apart |= is_plain & (set_sizes >= CROWD / 2) & (set_sizes > class_sizes[labels] / 3)
-    if (apart & is_plain).mean() > 1 / 6:
+    is_loose = np.bincount(sets[alike.these], is_doubtful - 0.5, minlength=n)[sets] > 0
+    apart |= is_plain & (set_sizes >= CROWD / 2) & (is_loose | (set_sizes > class_sizes[labels] / 3))
+    if (apart & is_plain).mean() > 1 / 6:  # with so many, the other plain images are more of the same
         apart |= is_plain
-    return crowded | apart, apart
+    frames = _sets(n, alike.where(alike.same_framing))
+    return apart | (np.bincount(frames)[frames] >= CROWD), apart
 
 
 def _widest_gaps(matches: Matches, sets: np.ndarray, crowded: np.ndarray) -> np.ndarray:
