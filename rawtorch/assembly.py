@@ -11,7 +11,7 @@ import symtable
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -92,7 +92,12 @@ def _parse(name: str, source: str, package: str = "") -> _Module:
             for alias in node.names:
                 imports[alias.asname or alias.name] = _Import(origin, alias.name, alias.asname or "")
         else:
-            statements.append(_read_statement(name, node, lines))
+            statement = _read_statement(name, node, lines)
+            if isinstance(node, ast.AugAssign) and ast.unparse(node.target) in statements[-1].defines:
+                start = statements.pop()  # `NAMES += ...` is the rest of the definition above it
+                whole, uses = f"{start.source}\n{statement.source}", start.uses | statement.uses
+                statement = replace(start, last_line=statement.last_line, source=whole, uses=uses)
+            statements.append(statement)
     return _Module(docstring, imports, statements)
 
 

@@ -10,6 +10,7 @@ _MODULES = {
     "from_learner": "conversion",
     "opt_func": "bridge",
     "plain_dataloaders": "bridge",
+    "port": "porting.project",
     "record": "recording",
     "splitter": "bridge",
     "to_learner": "learner",

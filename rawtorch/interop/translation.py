@@ -43,7 +43,7 @@ def name_of(thing: Any) -> str:
     """What its author calls a transform, a layer, a callback or a function."""
     if kind_of(thing) == "fastai.Transform":
         return vars(thing).get("_name", "noop")
-    return vars(thing).get("__name__") or getattr(thing, "__name__", type(thing).__name__)
+    return getattr(thing, "__name__", type(thing).__name__)
 
 
 def listed(things: Any) -> list[Any]:
@@ -58,7 +58,9 @@ def steps_of(pipeline: Any) -> list[Any]:
 # %% ../../nbs/api/interop/translation.ipynb #824e3f98
 def _check_input(photos: Any) -> None:
     opener = steps_of(photos.tfms)[-1]  # whatever comes before it only finds the file
-    if kind_of(opener) == "rawtorch.ReadPhoto":
+    if kind_of(opener) == "rawtorch.ReadPhoto":  # to_learner's, which opens a photo as the plain Dataset does
+        if name_of(opener.read) not in ("open_image", "_open_plainly", "default_loader", "pil_loader"):
+            raise NoTwin(f"photos that are opened by {name_of(opener.read)}")
         return
     if name_of(opener) != "PILBase.create":
         raise NoTwin(f"an input that comes from {name_of(opener)}, not from ImageBlock")
@@ -139,7 +141,7 @@ def _at_validation(pipeline: Any) -> list[Any]:
     steps = []
     for step in steps_of(pipeline):
         if kind_of(step) == "rawtorch.PlainTransform":  # to_learner's wrapper round a plain transform
-            plain = vars(step.transform)
+            plain = getattr(step.transform, "__dict__", {})
             steps += plain.get("transforms") or list(plain.get("_modules", {}).values()) or [step.transform]
         elif kind_of(step) in _SCALINGS or getattr(step, "split_idx", None) != 0:
             steps.append(step)

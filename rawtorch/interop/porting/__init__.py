@@ -1,0 +1,1 @@
+"""`port`: a Learner as a small project in plain PyTorch, proved against it before it is handed over."""
