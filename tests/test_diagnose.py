@@ -574,3 +574,13 @@ def test_a_loop_on_a_learners_replayed_batches_agrees_with_it(shapes, kind):
     in_one_batch = [tuple(map(torch.cat, zip(*valid_batches, strict=True)))]
     assert compared(train_batches, in_one_batch).same
     assert "replay()" in repr(compared(list(theirs.replay()[0])[::-1], in_one_batch))
+
+
+@pytest.mark.parametrize("culprit", ["step", "validate"])
+def test_a_piece_that_saves_a_checkpoint_is_stopped(shapes, tmp_path, culprit):
+    learn, best = small_learner(shapes), tmp_path / "best.pth"
+    best.write_bytes(b"trained")
+    pieces = {"optimizer": rawtorch.adamw(learn.model), culprit: lambda *_: torch.save(learn.model.state_dict(), best)}
+    with pytest.raises(rawtorch.InputError, match=f"`{culprit}` writes to"):
+        diagnose(learn, **pieces)
+    assert best.read_bytes() == b"trained"

@@ -112,7 +112,7 @@ def _guesses(dataset: Any, has_files: bool) -> Iterator[tuple[Read, Prepare]]:
     for layer in _layers(dataset):
         for name in ("transform", "transforms", "tfm", "tfms"):
             if callable(transform := getattr(layer, name, None)):
-                for read in filter(callable, (getattr(layer, "read", None), _open_plainly, open_image)):
+                for read in (getattr(layer, "read", _open_plainly), open_image):
                     yield read, transform
     for layer in _layers(dataset) if has_files else ():
         for name, kept in getattr(layer, "__dict__", {}).items():

@@ -9,6 +9,7 @@ __all__ = ['Item', 'ReadPhoto', 'PlainTransform', 'PlainLoader', 'to_dataloaders
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import fastai.vision.all as fastai
@@ -98,7 +99,7 @@ class _FindLabel(fastai.Transform):
         self.known, self.task, self.classes = items, task, classes
 
     def encodes(self, source: Any) -> Any:
-        item = source if isinstance(source, Item) else self.known.get(fastai.Path(source).resolve())
+        item = source if isinstance(source, Item) else self.known.get(Path(source).resolve())
         if item is None:
             raise InputError(f"{source} is in neither of this Learner's loaders, so its label is not known.")
         target = _in_real_units(item.contents.target(item.index), self.task)
@@ -195,11 +196,12 @@ def to_dataloaders(
     device: torch.device,
 ) -> fastai.DataLoaders:
     """fastai's loaders over two plain ones."""
-    (train, valid), items, known = contents, [], {}
+    train, valid = contents
+    items: list[Sequence[Path | Item]] = []
+    known: dict[Path, Item] = {}
     for side in contents:
         own = [Item(side, index) for index in side.indexes]
-        is_read_alike = side.files is not None and side.read == valid.read
-        items.append(side.files if is_read_alike else own)
+        items.append(side.files if side.files and side.read == valid.read else own)
         known.update(zip(side.files or [], own, strict=False))
     labelling = fastai.Categorize(classes, sort=False)
     if isinstance(task, MultiLabel):

@@ -152,7 +152,7 @@ def record(
         hooks.enter_context(model.register_forward_hook(lambda model, inputs, logits: recording.add("logits", logits)))
         if learn:  # fastai's own optimizers do not run PyTorch's hooks, and its loss need not be a module
             listener = Callback(
-                after_loss=lambda _: learn.yb and add_loss(_targets_of(learn), learn.loss),
+                after_loss=lambda _: add_loss(_targets_of(learn), learn.loss) if learn.yb else None,
                 after_step=lambda _: recording.add_update(model, learn.opt),
             )
             hooks.enter_context(learn.added_cbs([_KeepBatches(recording), listener]))

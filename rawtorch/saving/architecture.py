@@ -73,7 +73,7 @@ def build_model(
         return build_converted(architecture)
     if kind not in ("timm", "vision_learner"):
         raise ValueError(f"unknown kind of architecture {kind!r}")
-    name, size = architecture.get("network", architecture["name"]), architecture["size"]
+    name, size = architecture.get("network") or architecture["name"], architecture["size"]
     if set(architecture.get("options", {})) & set(inspect.signature(timm.create_model).parameters):
         raise ValueError("its options for timm say where weights come from, and not only what the layers are")
     options = architecture.get("options", {}) | options

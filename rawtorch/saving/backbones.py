@@ -8,7 +8,7 @@ __all__ = ['weights_config', 'HubModel', 'hub_model', 'pretrained_config', 'full
 # %% ../../nbs/api/saving/backbones.ipynb #c06f7562
 import difflib
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +83,7 @@ def hub_model(name: str) -> HubModel | None:
         raise InputError(f"{address} on the Hugging Face Hub is no model of this version of timm; choose one that is.")
     known = {entry.name for entry in fields(PretrainedCfg)} - {"url", "file", "state_dict"}
     settings = {key: value for key, value in (described.get("pretrained_cfg", {}) | described).items() if key in known}
-    config = PretrainedCfg(**settings | {"hf_hub_id": address, "source": "hf-hub"})
+    config = replace(PretrainedCfg(**settings), hf_hub_id=address, source="hf-hub")
     if config.input_size[0] != 3:
         raise InputError(f"{address} does not take colour images; choose a model that does.")
     own = ("num_classes", "img_size")  # each run sets these

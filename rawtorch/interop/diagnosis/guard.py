@@ -79,18 +79,21 @@ def _listen() -> None:
 
 # %% ../../../nbs/api/interop/diagnosis/guard.ipynb #31efb400
 @contextmanager
-def writing_only_in(scratch: Path) -> Iterator[None]:
-    """Inside, a change to any file outside `scratch` is stopped before it is made, with an `InputError`."""
+def writing_only_in(scratch: Path | None, culprit: str) -> Iterator[None]:
+    """Inside, a change to any file outside `scratch` is stopped before it is made, with an `InputError`.
+
+    `culprit` is the name of the user's function that runs there.
+    """
     _listen()
     tempfile.gettempdir()  # the first call tries writing to several folders
-    token, profiler = _writable.set([scratch.resolve()]), sys.getprofile()
+    token, profiler = _writable.set([scratch.resolve()] if scratch else []), sys.getprofile()
     sys.setprofile(_on_call)
     try:
         yield
     except _Refused as refusal:
         raise InputError(
-            f"`fit` writes to {refusal.filename}, and it is run here on a copy that must change none of your files; "
-            "take that line out, or use learn.save, which is kept apart."
+            f"`{culprit}` writes to {refusal.filename}, and it is run here as an experiment that must change none of "
+            "your files; take that line out."
         ) from refusal
     finally:
         sys.setprofile(profiler if callable(profiler) else None)

@@ -17,6 +17,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils.data import DataLoader, TensorDataset
 
 from .findings import UNKNOWN, Finding
+from .guard import writing_only_in
 from .pieces import Port, restoring
 from ...models.transfer import BATCH_NORMS
 
@@ -110,7 +111,8 @@ def _modes_during(validate: Callable[[nn.Module, Any], object], model: nn.Module
     """Whether the model was in training mode at each forward pass of a validation that follows an epoch."""
     modes: list[bool] = []
     with restoring(Port(model)), model.register_forward_pre_hook(lambda module, inputs: modes.append(module.training)):
-        validate(model.train(), DataLoader(TensorDataset(*batch), len(batch[0])))
+        guarded = writing_only_in(None, "validate")(validate)
+        guarded(model.train(), DataLoader(TensorDataset(*batch), len(batch[0])))
     return modes
 
 

@@ -101,9 +101,9 @@ def _copy_learner(learn: Any, kind: type[Copy], path: Path) -> Copy:
 
 
 @contextmanager
-def sandbox(learn: Any, kind: type[Copy] = LearnerCopy) -> Iterator[Copy]:  # type: ignore[assignment]
+def sandbox(learn: Any, kind: type[Copy] = LearnerCopy) -> Iterator[Copy]:
     """A copy of a Learner that really trains. Inside the block, no file of the user's can be changed."""
     with tempfile.TemporaryDirectory(prefix="rawtorch-") as scratch:
         twin = _copy_learner(learn, kind, Path(scratch))
-        with learn.added_cbs(_RefuseToTrain()), writing_only_in(Path(scratch)):
+        with learn.added_cbs(_RefuseToTrain()), writing_only_in(Path(scratch), "fit"):
             yield twin

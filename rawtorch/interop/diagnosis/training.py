@@ -18,6 +18,7 @@ from torch.optim.lr_scheduler import LRScheduler, ReduceLROnPlateau
 from ...errors import InputError
 from .backward import check_held_norms, check_trained
 from .findings import Diagnosis, Finding
+from .guard import writing_only_in
 from .pieces import Port, restoring
 from .rates import check_schedule, plan_tensor, play
 from .rehearsal import Fit
@@ -40,6 +41,8 @@ def make_port(model: nn.Module, *pieces: Any) -> Port:
         raise InputError("diagnose has to undo what `step` does; give its `optimizer` too.")
     if optimizer and not {w for group in optimizer.param_groups for w in group["params"]} <= set(model.parameters()):
         raise InputError("The optimizer holds weights that are not the model's; give the `model` that it trains.")
+    if step:
+        step = writing_only_in(None, "step")(step)  # each call is guarded
     # That scheduler moves between epochs, by a score, so it sets no rate that could be played through.
     return Port(model, optimizer, None if isinstance(scheduler, ReduceLROnPlateau) else scheduler, step)
 
@@ -164,7 +167,8 @@ def check_stages(
     for number, set_up in zip(range(len(fits) - 1, 0, -1), reversed(earlier), strict=False):
         found = Diagnosis([], result.unchecked)
         with restoring(last):
-            pieces = set_up()
+            with writing_only_in(None, "earlier_stages"):
+                pieces = set_up()
             port = make_port(last.model, *(pieces if isinstance(pieces, tuple | list) else [pieces]))
             _check_stage(twin, port, bench, fits[number - 1], found)
         if port.optimizer is not later.optimizer and not fits[number].new_optimizer:

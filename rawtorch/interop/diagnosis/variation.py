@@ -21,7 +21,7 @@ from .pixels import ROUNDING, check_pixels, statistics_of
 
 # %% ../../../nbs/api/interop/diagnosis/variation.ipynb #0ba9ad47
 _N_PHOTOS, _N_READINGS, _SIDE = 16, 32, 16
-_FLIPS = ([], [-1], [-2], [-2, -1])  # none, mirrored, upside down, both
+_FLIPS: tuple[list[int], ...] = ([], [-1], [-2], [-2, -1])  # none, mirrored, upside down, both
 _FIX = "AugmentedBatches(train_loader, AugTransforms(...), random=True)  # and the Learner's crop in the Dataset"
 
 
