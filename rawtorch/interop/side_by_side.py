@@ -57,6 +57,8 @@ class UnroundedLoss(BaseLoss):
 
 
 class InFloat64(Callback):
+    """Lets a Learner's mixing and its Recorder work with a loss in float64."""
+
     order = 1  # after the mixing, and before the Recorder
 
     def before_batch(self) -> None:
@@ -69,6 +71,8 @@ class InFloat64(Callback):
 
 
 def to_float64(model: nn.Module, loss: nn.Module) -> None:
+    """Move a model and its loss to float64 on the CPU, with hooks that widen whatever they are given."""
+
     def widen(module: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
         return tuple(tensor.double() if tensor.is_floating_point() else tensor for tensor in inputs)
 
@@ -179,8 +183,6 @@ def side_by_side(name: str, folder: Path) -> Verdict:
         wrong = _run_twin(TWINS[name].wrong, folder, learn, untrained, in_float64)
 
     kinds = ["batches", "logits", "losses", "rates", "weights", "buffers"]
-    if any(isinstance(callback, MixHandler) for callback in learn.cbs):
-        kinds.remove("losses")  # fastai calls its loss twice, once for each photo of a blend
     if not in_float64:  # fastai reports a step that its scaler skipped, and PyTorch does not
         kinds.remove("rates")
         for recording in (theirs, right, wrong):
