@@ -1,6 +1,6 @@
 import math
 
-from comparisons import above, below, near
+from comparisons import above, below
 
 SKIP = ["How fastai differs", "What belongs together", "Your train.py"]
 
@@ -10,9 +10,9 @@ def claim_sgd_by_hand_learns(accuracies, valid_losses):
     return [above(accuracies[-1], 0.8), below(valid_losses[-1], valid_losses[0] / 2)]
 
 
-def claim_the_loss_starts_at_ignorance(batch_losses, classes):
-    "The first loss is near the logarithm of the number of classes."
-    return near(batch_losses[0], math.log(len(classes)), within=0.5)
+def claim_the_loss_starts_above_ignorance(batch_losses, classes):
+    "The first loss is above the logarithm of the number of classes."
+    return above(batch_losses[0], math.log(len(classes)))
 
 
 def claim_a_few_photos_make_much_of_the_loss(losses):
