@@ -1644,6 +1644,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'rawtorch/reading/variants.py'),
                                            'rawtorch.reading.variants._proven': ( 'api/reading/variants.html#_proven',
                                                                                   'rawtorch/reading/variants.py'),
+                                           'rawtorch.reading.variants._representatives': ( 'api/reading/variants.html#_representatives',
+                                                                                           'rawtorch/reading/variants.py'),
                                            'rawtorch.reading.variants._search': ( 'api/reading/variants.html#_search',
                                                                                   'rawtorch/reading/variants.py'),
                                            'rawtorch.reading.variants._sets': ( 'api/reading/variants.html#_sets',

@@ -12,7 +12,7 @@ from pictures import CHANGES, frame, landscape, save
 from PIL import Image, ImageOps
 
 import rawtorch
-from rawtorch.reading import neighbours
+from rawtorch.reading import matching, neighbours
 from rawtorch.reading.fingerprints import describe
 from rawtorch.reading.photos import fingerprints, read_photos
 from rawtorch.reading.splits import make_split, seen_families
@@ -191,6 +191,17 @@ def test_the_work_on_near_identical_photos_grows_in_step_with_their_number(rng, 
         assert len(set(relations.sources)) == n
         work.append(sum(compared) - sum(work))
     assert work[1] <= 10 * work[0]
+
+
+def test_few_frames_are_aligned_however_many_two_cameras_took(rng, monkeypatch):
+    aligned, align = [], matching._align
+    monkeypatch.setattr(
+        matching, "_align", lambda rows, *rest, **more: aligned.append(len(rows)) or align(rows, *rest, **more)
+    )
+    views = [SCENE.resize((64, 64), box=box) for box in ((0, 0, 230, 230), (20, 20, 250, 250))]
+    prints, details = zip(*(describe(frame(views[n % 2], rng, 0)) for n in range(400)), strict=True)
+    find_variants(np.stack(prints), details, ["a"] * 400, [None] * 400)
+    assert 0 < max(aligned) < 400
 
 
 def test_format_version_1_has_the_families_that_it_had(originals, rng, tmp_path):
