@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from os import PathLike
 from typing import IO
 
 import numpy as np
@@ -35,13 +35,13 @@ Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, 
 class UnreadablePhoto(InputError):
     """A file that should be a photo and cannot be decoded."""
 
-    def __init__(self, path: str | Path, cause: str | None = None) -> None:
+    def __init__(self, path: str | PathLike[str], cause: str | None = None) -> None:
         # A loader's worker rebuilds an exception from its message alone, hence the optional cause.
         super().__init__(f"Cannot read {path}: {cause}; replace or remove the file." if cause else path)
 
 
 @contextmanager
-def opened(path: str | Path) -> Iterator[Image.Image]:
+def opened(path: str | PathLike[str]) -> Iterator[Image.Image]:
     """A photo, not yet decoded. Whatever goes wrong in decoding it within the block becomes an `UnreadablePhoto`."""
     try:
         with Image.open(path, formats=FORMATS) as image:
@@ -185,7 +185,7 @@ def to_rgb(image: Image.Image, decoding: Decoding = BY_ITSELF) -> Image.Image:
 
 
 def open_image(
-    path: str | Path,
+    path: str | PathLike[str],
     at_least: int | None = None,  # lets a JPEG decode at a half, a quarter or an eighth, down to this short side
     decoding: Decoding = BY_ITSELF,
 ) -> Image.Image:

@@ -23,8 +23,8 @@ _BLUR = np.array([gaussian_filter1d(np.eye(SIDE), blur, axis=0, mode="nearest") 
 def _thumbnail(grey: Image.Image) -> np.ndarray:
     """A square thumbnail, without the black bars that padding or a quarter turn leaves on two opposite sides."""
     thumbnail = np.asarray(grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    is_lit = thumbnail > 12
-    across, down = (min(lit.argmax(), lit[::-1].argmax()) for lit in (is_lit.any(axis=0), is_lit.any(axis=1)))
+    lit_columns, lit_rows = thumbnail.max(axis=0) > 12, thumbnail.max(axis=1) > 12
+    across, down = (min(lit.argmax(), lit[::-1].argmax()) for lit in (lit_columns, lit_rows))
     if min(across, down) > 0 or not 2 <= max(across, down) <= SIDE / 3:
         return thumbnail
     left, top = int(across) * grey.width / SIDE, int(down) * grey.height / SIDE

@@ -39,7 +39,7 @@ def nearest(points: np.ndarray, owners: np.ndarray, k: int) -> tuple[np.ndarray,
         return np.zeros(0, int), np.zeros(0, int), np.zeros(0, np.float32)
     owners = owners.astype(np.int32)
     n_trees = N_TREES if len(points) > LEAF_SIZE else 1
-    found = np.zeros((len(points), n_trees, k), np.int32)
+    found = np.zeros((len(points), n_trees * k), np.int32)
     distances = np.full(found.shape, np.inf, np.float32)
     rng = np.random.default_rng(0)
     for tree in range(n_trees):
@@ -49,12 +49,11 @@ def nearest(points: np.ndarray, owners: np.ndarray, k: int) -> tuple[np.ndarray,
             apart = (-2 * members) @ members.T  # (leaf, leaf)
             apart += lengths  # now the squared distance, less the row's own length
             apart[owners[leaf, None] == owners[leaf]] = np.inf
-            for rank in range(k):  # for so few, far quicker than sorting
+            for column in range(tree * k, (tree + 1) * k):  # for so few, far quicker than sorting
                 closest = apart.argmin(axis=1)
-                found[leaf, tree, rank], distances[leaf, tree, rank] = leaf[closest], apart[rows, closest] + lengths
+                found[leaf, column], distances[leaf, column] = leaf[closest], apart[rows, closest] + lengths
                 apart[rows, closest] = np.inf
 
-    found, distances = found.reshape(-1, n_trees * k), distances.reshape(-1, n_trees * k)
     for column in range(k, n_trees * k):  # what an earlier tree found counts once
         distances[(found[:, :column] == found[:, column, None]).any(axis=1), column] = np.inf
     best = np.argsort(distances, axis=1, kind="stable")[:, :k]

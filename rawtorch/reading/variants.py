@@ -194,7 +194,8 @@ def has_variant_in(
         is_new = np.arange(len(both)) >= len(old)
         movable = both.copy()
         movable["landmarks"][np.isfinite(both["widest_gap"])] = 0  # one of a crowd can only match in place
-        matches = match_in_place(both, is_new) + match_moved(movable, is_new, [details[place] for place in places])
+        new_details = [details[place] for place in places.tolist()]
+        matches = match_in_place(both, is_new) + match_moved(movable, is_new, new_details)
         proven = matches.where(_proven(matches, both))
         found[places[np.maximum(proven.these, proven.those) - len(old)]] = True
     return found
