@@ -1,11 +1,15 @@
 """Heat maps for each kind of model that `train` makes."""
 
+import re
+import shutil
 from collections import OrderedDict
 
 import pytest
 import torch
+from conftest import TINY
 from torch import nn
 
+import rawtorch
 from rawtorch import create_model, freeze, set_seed
 from rawtorch.inference.heatmaps import heat_maps
 from rawtorch.models.ensembles import Ensemble, with_mirror
@@ -88,3 +92,16 @@ def test_a_model_with_no_places_has_no_map():
     flat = nn.Sequential(nn.Flatten(), nn.Linear(12, 3))
     assert heat_maps(flat, torch.randn(2, 3, 2, 2)) is None
     assert heat_maps(Ensemble([colour_model(), flat]), torch.randn(2, 3, 2, 2)) is None
+
+
+@pytest.mark.parametrize(("job", "size"), [("train", 64), ("cv", 64), ("train", 32)])
+def test_the_report_shows_the_evidence_for_its_worst_mistakes(shapes, place, tmp_path, job, size):
+    shutil.copytree(shapes, tmp_path / "photos" / "train")
+    for number in range(20, 26):  # crosses, all labelled wrongly
+        place(f"Cross_{number}", tmp_path / "photos" / "valid" / ("disc", "triangle")[number % 2] / f"{number}.jpg")
+    options = {"folds": 2, "head_penalty": 1e6} if job == "cv" else {}
+    getattr(rawtorch, job)(tmp_path / "photos", tmp_path / "model", **TINY | options | {"size": size})
+    page = (tmp_path / "model.report.html").read_text()
+    mistakes = re.findall(r"✗ (\w+) [\d.]+%</span><br>label: (\w+)", page.split("<h2>Most confused")[0])
+    maps = re.findall(r"evidence for (\w+)<br>label: (\w+)", page)
+    assert mistakes and maps == (mistakes[:3] if size == 64 else [])  # at 32 pixels the feature map has one place

@@ -19,14 +19,16 @@ from PIL import Image
 
 from ..data.loaders import seeded
 from ..fast.augment import training_views
+from ..inference.heatmaps import heat_maps
 from .advice import next_steps
 from .canvas import Plot
 from .charts import confusion_plot, plot_curves
 from .grids import to_image
+from .overlays import overlay
 from ..reading.photos import Photo
 from ..recipe import GRADIENT_CHOICES, Recipe
 from ..saving.classifier import Classifier
-from ..scoring.predictions import PhotoResult, Predictions
+from ..scoring.predictions import SCORERS, PhotoResult, Predictions
 from ..scoring.results import CrossValidationResults, JobResults, SearchResults
 from ..training.loop import EpochResult
 
@@ -59,6 +61,35 @@ def _chart_url(plot: Plot) -> str:
 def _tiles(classifier: Classifier, rows: Sequence[PhotoResult]) -> list[_Tile]:
     read = classifier.preprocessing.read
     return [_Tile(_image_url(read(row.file)), Path(*Path(row.file).parts[-2:]).as_posix(), row) for row in rows]
+
+
+_MOST_HEAT_MAPS = 3  # each costs a pass through the model
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """A heat map over the model's input."""
+
+    url: str
+    of_class: str
+    label: str
+
+
+def _evidence(classifier: Classifier, predictions: Predictions, worst: Sequence[PhotoResult]) -> list[_Evidence]:
+    """For each of these mistakes, where the model found the likeliest of the classes that it got wrong."""
+    preprocessing, classes = classifier.preprocessing, predictions.classes
+    places = {str(photo.path): place for place, photo in enumerate(predictions.photos)}
+    true, given = SCORERS[predictions.task.name].memberships(predictions)  # type: ignore[union-attr]
+    disputed = predictions.outputs.where(true != given, -1).argmax(dim=1)  # (photos,)
+    found = []
+    for row in worst:
+        number, image = disputed[places[row.file]], preprocessing.read(row.file)
+        maps = heat_maps(classifier.model, preprocessing.transforms()(image)[None], number[None])
+        if maps is None:
+            return []
+        seen = preprocessing.resize(image)
+        found.append(_Evidence(_image_url(overlay(seen, maps[0])), classes[number], row.label))
+    return found
 
 
 def _training_batch(classifier: Classifier, recipe: Recipe, train: Sequence[Photo]) -> list[tuple[str, str]]:
@@ -126,6 +157,7 @@ def report_html(
         steps=next_steps(results, recipe, train, histories[0]),
         n_wrong=len(mistakes),
         mistakes=_tiles(classifier, mistakes[:_MOST_MISTAKES]),
+        evidence=_evidence(classifier, predictions, mistakes[:_MOST_HEAT_MAPS]) if results.score.per_class else [],
         pairs=pairs.most_common(_MOST_PAIRS),
         suspects=_tiles(classifier, (results.suspects or [])[:_MOST_SUSPECTS]),
         confusion=_confusion_url(rows, pairs) if results.score.per_class else None,
