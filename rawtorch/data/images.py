@@ -185,7 +185,7 @@ def to_rgb(image: Image.Image, decoding: Decoding = BY_ITSELF) -> Image.Image:
 
 
 def open_image(
-    path: str | PathLike[str],
+    path: str | PathLike,  # with no [str]: as a DataBlock's get_x, fastai hands this type to isinstance
     at_least: int | None = None,  # lets a JPEG decode at a half, a quarter or an eighth, down to this short side
     decoding: Decoding = BY_ITSELF,
 ) -> Image.Image:
