@@ -1036,6 +1036,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                             'rawtorch/interop/porting/runs.py'),
                                                'rawtorch.interop.porting.runs._Few': ( 'api/interop/porting/runs.html#_few',
                                                                                        'rawtorch/interop/porting/runs.py'),
+                                               'rawtorch.interop.porting.runs._Few.__getattr__': ( 'api/interop/porting/runs.html#_few.__getattr__',
+                                                                                                   'rawtorch/interop/porting/runs.py'),
                                                'rawtorch.interop.porting.runs._Few.__init__': ( 'api/interop/porting/runs.html#_few.__init__',
                                                                                                 'rawtorch/interop/porting/runs.py'),
                                                'rawtorch.interop.porting.runs._ShortLearner': ( 'api/interop/porting/runs.html#_shortlearner',

@@ -80,7 +80,8 @@ def _read_statement(module: str, node: ast.stmt, lines: list[str]) -> _Statement
 
 def _parse(name: str, source: str, package: str = "") -> _Module:
     tree, lines = ast.parse(source), source.split("\n")
-    docstring, imports, statements = "", {}, []
+    docstring, imports = "", {}
+    statements: list[_Statement] = []
     if ast.get_docstring(tree) is not None:
         docstring = ast.get_source_segment(source, tree.body.pop(0)) or ""
     for node in tree.body:

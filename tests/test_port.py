@@ -51,7 +51,7 @@ def rows_of(path):
 
 
 def assert_passes_ruff(*folders):
-    rules = ["--isolated", "--no-cache", "--line-length", "120", "--select", "E,F,W,B,UP,SIM,C4,PTH"]
+    rules = ["--isolated", "--no-cache", "--line-length", "120", "--select", "E,F,W,I,B,UP,SIM,C4,PTH"]
     done = subprocess.run([sys.executable, "-m", "ruff", "check", *rules, *folders], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
@@ -73,6 +73,7 @@ def gradually(learn):
     learn.fit_one_cycle(1, slice(1e-4, 1e-2), div_final=10)
     learn.fit(1, 1e-3, wd=0.3)  # goes on with Adam's averages, and the momentum that the cycle left
     learn.validate()
+    learn.show_results(max_n=1)
     learn.freeze()
     learn.fit_flat_cos(1, pct_start=0.2)
 
@@ -88,7 +89,10 @@ def unusual(**options):
 
 OTHERS = {
     "gradual unfreezing": (lambda: {"splitter": three_groups, "wd_bn_bias": True}, gradually),
-    "Adam's settings": (lambda: {"opt_func": partial(fastai.Adam, sqr_mom=0.9, eps=1e-3)}, fine_tune),
+    "Adam's settings": (
+        lambda: {"opt_func": partial(fastai.Adam, sqr_mom=0.9, eps=1e-3), "moms": (0.8, 0.6, 0.7)},
+        fine_tune,
+    ),
     "plain SGD": (lambda: {"opt_func": fastai.SGD}, lambda learn: learn.fine_tune(1, freeze_epochs=0)),
     "focal loss": (lambda: {"loss_func": fastai.FocalLossFlat(gamma=1.5)}, fine_tune),
     "a function for a loss": (lambda: {"loss_func": nn.functional.cross_entropy, "drop_path_rate": 0.2}, fine_tune),
@@ -272,7 +276,6 @@ REFUSED = {
     "decouple_wd=False": (lambda: {"opt_func": partial(fastai.Adam, decouple_wd=False)}, fine_tune),
     "reduction='sum'": (lambda: {"loss_func": fastai.CrossEntropyLossFlat(reduction="sum")}, fine_tune),
     "fit_sgdr": (dict, lambda learn: learn.fit_sgdr(1, 1)),
-    "moms=": (dict, lambda learn: learn.fit_one_cycle(1, moms=(0.8, 0.7, 0.8))),
     "on train_loss": (lambda: {"cbs": fastai.EarlyStoppingCallback("train_loss")}, fine_tune),
     "changes the Learner's dls": (dict, larger_later),
     "hook on a TimmBody": (dict, with_hook),
@@ -288,6 +291,15 @@ def test_what_cannot_be_carried_over_is_refused_by_name(photos, tmp_path, words)
     with pytest.raises(InputError, match=words):
         port(learner(photos, **options()), tmp_path / "out", fit)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_learner_with_no_photos_gets_a_sentence(photos, tmp_path):
+    learn = learner(photos)
+    learn.dls = learn.dls.new_empty()
+    with pytest.raises(InputError, match="no photos"):
+        port(learn, tmp_path, fine_tune)
+    with pytest.raises(InputError, match="rawtorch.convert"):
+        port("export.pkl", tmp_path, fine_tune)
 
 
 @pytest.fixture(scope="module")

@@ -142,7 +142,7 @@ def _describe_timm(model: Any, is_map: bool, learn: Any, shape: tuple[int, int])
     if "architecture" not in config:
         raise NoTwin(f"the body {name_of(model)}, which timm.create_model did not make")
     name = ".".join(filter(None, (config["architecture"], config.get("tag"))))
-    name = timm.models.get_deprecated_models().get(name, name)
+    name = timm.models.get_deprecated_models().get(name) or name
     if not timm.is_model(name):
         raise NoTwin(f"the body {name}, which the installed timm lacks")
     if name not in timm.list_pretrained():  # the tag names only the first weights, and timm may have dropped it
@@ -159,8 +159,9 @@ def _describe_torchvision(children: list[Any], learn: Any) -> dict[str, Any]:
     families = (*{type(layer).__module__ for layer in layers}, "torchvision.models.vgg", "torchvision.models.alexnet")
     known = torchvision.models.list_models(torchvision.models)
     names = [name for name in known if torchvision.models.get_model_builder(name).__module__.startswith(families)]
-    hint = getattr(vars(learn).get("arch"), "__name__", None)
-    for name in [hint] if hint in known else sorted(names, key=len):
+    hint = getattr(vars(learn).get("arch"), "__name__", "")
+    candidates: list[str] = [hint] if hint in known else sorted(names, key=len)  # the smaller networks first
+    for name in candidates:
         with torch.device("cpu" if name.startswith("regnet") else "meta"):  # RegNet computes its widths with tensors
             body = torchvision_body(name, len(children))
         if name == hint or [weight.shape for weight in body.parameters()] == shapes:
@@ -202,7 +203,7 @@ def model_of(
     learn: Any, shape: tuple[int, int], scaling: tuple[Tensor, Tensor] | None = None
 ) -> tuple[nn.Sequential, dict[str, Any]]:
     """A plain model with a Learner's weights, and its description. `shape` is the input's height and width."""
-    if isinstance(learn, Pickled):  # a live Learner is run beside the result, which shows whether a hook matters
+    if isinstance(learn.model, Pickled):  # a live Learner is run beside the result, which shows whether a hook matters
         for path, layer in _layers_of(learn.model).items():
             if is_hooked(layer):
                 raise NoTwin(f"the hook on the layer {name_of(layer)} at {path or 'the top'}", "remove it")
@@ -212,7 +213,7 @@ def model_of(
     if isinstance(body, list):
         architecture = _describe_torchvision(body, learn)
     elif kind_of(body) in ("fastai.TimmBody", "rawtorch.TimmBody", "rawtorch.TimmFeatures"):
-        is_map, body = body.needs_pool, body._modules["model"]
+        is_map, body = bool(body.needs_pool), body._modules["model"]
         architecture = _describe_timm(body, is_map, learn, scaled)
     else:
         architecture = _describe_timm(body, False, learn, scaled)
@@ -225,14 +226,14 @@ def model_of(
 
     plain = build_converted(architecture)
     if isinstance(body, list):
-        built = [(name, child) for name, child in plain.body.named_children() if name != "rescale"]
+        built = [(name, child) for name, child in plain[0].named_children() if name != "rescale"]
         for theirs, (name, ours) in zip(body, built, strict=True):
             _copy_layers(_layers_of(theirs), ours, f"body's {name}")
     else:
         in_head = [id(layer) for part in head_parts for layer in _layers_of(part).values()]
         layers = {path: layer for path, layer in _timm_layers(body).items() if id(layer) not in in_head}
         _copy_layers(layers, plain.get_submodule("body.model"), "body")
-    for (_, theirs), ours in zip(head, plain.head.children(), strict=True):
+    for (_, theirs), ours in zip(head, plain[1].children(), strict=True):
         if theirs is not None:
             _copy_layers({"": theirs}, ours, "head")
     if scaling:

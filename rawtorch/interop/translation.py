@@ -60,7 +60,8 @@ def _check_input(photos: Any) -> None:
     opener = steps_of(photos.tfms)[-1]  # whatever comes before it only finds the file
     if kind_of(opener) == "rawtorch.ReadPhoto":  # to_learner's, which opens a photo as the plain Dataset does
         if name_of(opener.read) not in ("open_image", "_open_plainly", "default_loader", "pil_loader"):
-            raise NoTwin(f"photos that are opened by {name_of(opener.read)}")
+            cure = "if to_learner made this Learner of a model folder, give the live Learner to from_learner"
+            raise NoTwin("photos that a plain Dataset opens in its own way", cure)
         return
     if name_of(opener) != "PILBase.create":
         raise NoTwin(f"an input that comes from {name_of(opener)}, not from ImageBlock")
@@ -138,7 +139,7 @@ _SCALINGS |= {"fastai.DeterministicFlip", "fastai.DeterministicDihedral", "fasta
 
 def _at_validation(pipeline: Any) -> list[Any]:
     """The transforms that run on validation photos. A scaling always does: its `split_idx` is its last batch's."""
-    steps = []
+    steps: list[Any] = []
     for step in steps_of(pipeline):
         if kind_of(step) == "rawtorch.PlainTransform":  # to_learner's wrapper round a plain transform
             plain = getattr(step.transform, "__dict__", {})

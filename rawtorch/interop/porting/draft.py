@@ -59,6 +59,8 @@ def make_draft(learn: Any, fit: Callable[[Any], object]) -> Draft:
             refusals.append(str(refusal))
 
     task_of(learn)  # refuses what is no image model, before `fit` is tried on it
+    if not len(learn.dls.train_ds):
+        raise InputError("This Learner has no photos, as one from load_learner has none; give it its `dls` again.")
     rehearsal = rehearse(learn, fit)
     start = copy(rehearsal.learn)  # with its optimizer, and with the data and the loss that `fit` trains on
     vars(start).update(vars(learn) | vars(start), dls=rehearsal.fits[0].dls, loss_func=rehearsal.fits[0].loss_func)

@@ -101,9 +101,10 @@ def _metric_source(metric: Any) -> str | None:
             return "rmse"
         if function is getattr(sklearn.metrics, getattr(function, "__name__", ""), None):
             return _from_sklearn(metric)
-    options = {}
+    options: dict[str, Any] = {}
     if isinstance(function, partial) and not function.args:
-        function, options = function.func, function.keywords
+        options = function.keywords
+        function = function.func
     if type(metric) is fastai.AvgMetric and function in _SIMPLE_METRICS and set(options) <= _SIMPLE_METRICS[function]:
         settings = "".join(f", {name}={literal(value)}" for name, value in options.items())
         return f"partial({name_of(function)}{settings})" if options else name_of(function)

@@ -81,7 +81,12 @@ class _Few(Subset[Any]):
     def __init__(self, dataset: Any, at_most: int, split_idx: int) -> None:
         n_items = min(at_most, len(dataset))
         super().__init__(dataset, [i * len(dataset) // n_items for i in range(n_items)])
-        self.split_idx, self.n_inp = split_idx, 1  # fastai's loader asks for these
+        self.split_idx = split_idx  # which tells fastai's transforms whether they are in training
+
+    def __getattr__(self, name: str) -> Any:  # such as `decode`, for a `fit` that ends by showing results
+        if name.startswith("_") or name == "dataset":
+            raise AttributeError(name)
+        return getattr(self.dataset, name)
 
 
 def few_loaders(draft: Draft) -> tuple[Any, list[Row], Any, list[str]]:

@@ -168,10 +168,10 @@ def _stage(learn: Any, fit: Fit, number: int, goes_on: bool, network: Network, s
     scheduler = _scheduler(fit, Code(f"EPOCHS[{number}] * len(train_batches)"))
     if scheduler:
         lines.append(f"scheduler = {scheduler}")
+    lines += _step_lines(callbacks, scheduler is not None)
     momenta = tuple(fit.arguments.get("moms") or learn.moms)
     if fit.method == "fit_one_cycle" and momenta != (0.95, 0.85, 0.95):
-        raise NoTwin(f"a cycle with moms={momenta}", "port it without, and change the three numbers in OneCycle")
-    lines += _step_lines(callbacks, scheduler is not None)
+        lines.append(f"step = with_momenta(step, scheduler, {literal(momenta)})")
 
     keep_best = plateau = stop = None
     saver, stopper, slower = (callbacks.get(name) for name in _CARRIED_IN_LOOP)
