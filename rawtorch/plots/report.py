@@ -88,7 +88,7 @@ def _evidence(classifier: Classifier, predictions: Predictions, worst: Sequence[
         if maps is None:
             return []
         seen = preprocessing.resize(image)
-        found.append(_Evidence(_image_url(overlay(seen, maps[0])), classes[number], row.label))
+        found.append(_Evidence(_image_url(overlay(seen, maps[0])), classes[int(number)], row.label))
     return found
 
 
