@@ -145,7 +145,7 @@ def lesson_10(work: Path) -> Figures:
 
 
 def lions_cheetahs(work: Path) -> Figures:
-    """Lesson 11's job, done by the commands."""
+    """Lesson 18's job, done by the commands."""
     folder = Path(os.environ.get("RAWTORCH_DATA", ""), "lions_cheetahs")
     folder = folder if folder.is_dir() else kaggle_folder(LIONS_AND_CHEETAHS)
     jobs = {job: brief(timed("-m", "rawtorch", job, folder, "--out", work / job, "--json")) for job in ("cv", "search")}

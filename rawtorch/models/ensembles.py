@@ -31,7 +31,7 @@ class Mirror(nn.Module):
     """Swaps left and right."""
 
     def forward(self, images: Tensor) -> Tensor:
-        return images.flip(-1)
+        return images.flip(-1)  # the last dimension is the width
 
 
 def with_mirror(model: nn.Module, task: Task | None = None) -> Ensemble:

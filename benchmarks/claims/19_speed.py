@@ -1,0 +1,33 @@
+"""The lesson makes these claims of a CPU, and all but the last are about time: keep the machine idle."""
+
+import torch
+from comparisons import above, below, near
+
+
+def claim_the_profile(shares):
+    "The model takes nearly all of a step, and the backward pass is the longer of the two."
+    forward, backward = shares["forward pass"], shares["backward pass"]
+    return [above(forward + backward, 0.8), above(backward, forward)]
+
+
+def claim_the_body_once(gains, n_epochs, overall):
+    "Five epochs on kept features cost about as much as one, and no tuning of the step comes near that."
+    return [above(gains["body once"], 0.6 * n_epochs), above(gains["body once"], 2 * max(overall.values()))]
+
+
+def claim_small_parts(gains, overall):
+    "Decoding and the optimizer can be made much faster, which hardly shows in the whole step."
+    own = [above(gains[name], 1.5) for name in ("decode less", "decode once", "fused AdamW")]
+    return [*own, below(overall["decode once"], 1.15), below(overall["fused AdamW"], 1.15)]
+
+
+def claim_bfloat16(gains):
+    "bfloat16 is slower on a CPU that has no instructions for it."
+    has_instructions = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    return above(gains["bfloat16"], 1) if has_instructions else below(gains["bfloat16"], 1)
+
+
+def claim_small_changes(levels, losses):
+    "A smaller decoding and bfloat16 both change the answer, and only a little."
+    plain, mixed = losses.values()
+    return [above(levels, 0), below(levels, 2), above(abs(mixed - plain), 0), near(mixed, plain, within=plain / 50)]

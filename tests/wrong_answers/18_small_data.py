@@ -1,0 +1,77 @@
+# hint: Deal each class out
+def make_folds(labels, n_folds):
+    rows = range(len(labels))
+    return [([r for r in rows if r % n_folds != k], [r for r in rows if r % n_folds == k]) for k in range(n_folds)]
+
+
+# hint: exactly once
+def make_folds(labels, n_folds):
+    rows, n = list(range(len(labels))), len(labels) // n_folds
+    return [(rows[: k * n] + rows[k * n + n :], rows[k * n : k * n + n]) for k in range(n_folds)]
+
+
+# hint: exactly once
+def make_folds(labels, n_folds):
+    rows = list(range(len(labels)))
+    return [train_test_split(rows, test_size=1 / n_folds, stratify=labels, random_state=k) for k in range(n_folds)]
+
+
+# hint: just the rows not held
+def make_folds(labels, n_folds):
+    rows = sorted(range(len(labels)), key=labels.__getitem__)
+    return [(rows, rows[k::n_folds]) for k in range(n_folds)]
+
+
+# hint: [2, 3, 1, 3]
+def fold_models(new_model, train, folds):
+    untrained, models = new_model(), []
+    for kept, _ in folds:
+        model = untrained
+        models.append(train(model, kept))
+    return models
+
+
+# hint: [2, 3, 1, 3]
+def fold_models(new_model, train, folds):
+    model = new_model()
+    return [train(model, kept).copy() for kept, _ in folds]
+
+
+# hint: the rows [2]
+def fold_models(new_model, train, folds):
+    return [train(new_model(), held) for _, held in folds]
+
+
+# hint: opened for ['a', 'b', 'c']
+def result_of_search(scores, score_on_hold_out):
+    return max(map(score_on_hold_out, scores))
+
+
+# hint: opened for ['c']
+def result_of_search(scores, score_on_hold_out):
+    return score_on_hold_out(max(scores))
+
+
+# hint: partly luck
+def result_of_search(scores, score_on_hold_out):
+    return sum(scores.values()) / len(scores)
+
+
+# hint: still be augmented
+def datasets_of(kept_rows, held_rows):
+    return loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
+
+
+# hint: the same, and plain
+def datasets_of(kept_rows, held_rows):
+    train_set, valid_set = loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
+    valid_set.transform = transforms.Compose([transforms.RandomRotation(15), valid_set.transform])
+    return train_set, valid_set
+
+
+# hint: the same, and plain
+def datasets_of(kept_rows, held_rows):
+    train_set, valid_set = loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
+    train_set.transform = transforms.Compose([transforms.RandomRotation(15), train_set.transform])
+    valid_set.transform = transforms.Compose([transforms.RandomRotation((15, 15)), valid_set.transform])
+    return train_set, valid_set
