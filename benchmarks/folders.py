@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from rawtorch import label_from_name
+from PIL import Image
+
+from rawtorch import label_from_name, open_image
 from rawtorch.data.known import known_folder
 
 
@@ -66,3 +68,41 @@ def pets_flipped(folder: Path) -> set[str]:
         folder, ((p, dice.choice([b for b in breeds if b != own]) if p.name in flipped else own) for p, own in labelled)
     )
     return flipped
+
+
+def rare_rust(folder: Path, n_healthy: int, seed: int) -> Path:
+    """So many healthy bean leaves and six rusty ones to train on, and a hundred others of each to test on."""
+    dice = random.Random(seed)
+    for label, n_train in (("healthy", n_healthy), ("bean_rust", 6)):
+        photos = dice.sample([pair for pair in class_folders("beans", "train") if pair[1] == label], 214)
+        link(folder / "test", photos[:100])
+        link(folder / "train", photos[100 : 100 + n_train])
+    return folder
+
+
+def pets_at_one_end(folder: Path, proportions: float) -> Path:
+    """Long pictures of bean leaves, each with a small cat or dog at its left or its right end."""
+    dice = random.Random(0)
+    grounds = [photo for photo, _ in class_folders("beans", "train", 100)]
+    dice.shuffle(grounds)
+    for split, source, n_each in (("train", "trainval", 80), ("test", "test", 60)):
+        for species, is_cat in (("cat", True), ("dog", False)):
+            (folder / split / species).mkdir(parents=True)
+            for photo in dice.sample([p for p, _ in pets(source) if p.name[0].isupper() == is_cat], n_each):
+                image = open_image(grounds.pop()).resize((round(256 * proportions), 256), Image.Resampling.BICUBIC)
+                image.paste(open_image(photo).resize((150, 150)), (dice.choice([0, image.width - 150]), 53))
+                image.save(folder / split / species / photo.name, quality=90)
+    return folder
+
+
+def pets_with_species(folder: Path) -> Path:
+    """Six breeds in one folder, with a sheet that labels them like "pug dog"."""
+    breeds = ("beagle", "bengal", "persian", "pug", "samoyed", "sphynx")
+    rows = ["file,label,split"]
+    for split, source, n_each in (("train", "trainval", 30), ("test", "test", 20)):
+        for photo, breed in pets(source, n_each):
+            if breed in breeds:
+                link(folder, [(photo, "photos")])
+                rows.append(f"{photo.name},{breed} {'cat' if photo.name[0].isupper() else 'dog'},{split}")
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return folder

@@ -20,6 +20,7 @@ from typing import Any
 import folders
 import torch
 
+import rawtorch
 from rawtorch.course.competitions import kaggle_folder
 from rawtorch.course.projects import LIONS_AND_CHEETAHS
 from rawtorch.recipe import PRESETS, Recipe
@@ -28,6 +29,7 @@ from rawtorch.saving.backbones import local_weights
 HERE = Path(__file__).parent
 MANUAL = HERE.parent / "nbs" / "manual"
 CANDIDATES = [Recipe.model, PRESETS["fast"]["model"], "efficientnet_b0.ra_in1k"]
+SMALL = "mobilenetv3_small_100.lamb_in1k"
 Figures = dict[str, Any]
 
 
@@ -152,8 +154,32 @@ def lions_cheetahs(work: Path) -> Figures:
     return jobs | {"rawtorch best": ours(folder, "--preset", "best")}
 
 
+def awkward(work: Path) -> Figures:
+    """Data on which plain defaults go wrong. Only the scores of the test photos are kept, so nothing is timed."""
+
+    def test_score(folder: Path, **options: Any) -> Any:
+        return rawtorch.train(folder, **options).results.test  # type: ignore[attr-defined]
+
+    def mean_of(scores: list[Any]) -> Figures:
+        n = sum(score.n for score in scores)
+        return {"accuracy": sum(score.value * score.n for score in scores) / n, "n": n}
+
+    runs = {}
+    for name, n_healthy, choice in (("default", 114, None), ("no weights", 114, False), ("6 healthy ones", 6, None)):
+        draws = [folders.rare_rust(work / f"{name} {seed}", n_healthy, seed) for seed in range(3)]
+        scores = [test_score(folder, model=SMALL, class_weights=choice) for folder in draws]
+        found = sum(score.per_class["bean_rust"].recall for score in scores) / len(scores)
+        runs[f"6 rusty leaves, {name}"] = mean_of(scores) | {"rust found": found}
+    for name, proportions in (("16:9", 16 / 9), ("3:1", 3)):
+        folder = folders.pets_at_one_end(work / f"long {proportions}", proportions)
+        runs[f"a pet at one end, {name}"] = mean_of([test_score(folder, model=SMALL)])
+    folder = folders.pets_with_species(work / "species")
+    runs["breed and species"] = mean_of([test_score(folder, labels=folder / "labels.csv", task="multi-label")])
+    return runs
+
+
 BENCHMARKS: list[Callable[[Path], Figures]] = [
-    *(frozen, predict, pets_subset, beans, pets_official, scale),
+    *(frozen, predict, pets_subset, beans, pets_official, scale, awkward),
     *(backbones, lesson_09, lesson_10, lions_cheetahs),
 ]
 
