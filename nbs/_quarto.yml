@@ -11,8 +11,33 @@ website:
     collapse-level: 1
     contents:
       - index.ipynb
-      - section: Lessons
-        contents: lessons/*.ipynb
+      - section: The swaps
+        contents:
+          - lessons/00_fastai.ipynb
+          - lessons/01_dataset.ipynb
+          - lessons/02_dataloader.ipynb
+          - lessons/03_model.ipynb
+          - lessons/04_loss.ipynb
+          - lessons/05_optimizer.ipynb
+          - lessons/06_learner.ipynb
+          - lessons/07_predict.ipynb
+          - lessons/08_loop.ipynb
+          - lessons/09_schedule.ipynb
+          - lessons/10_nbdev.ipynb
+      - section: The rest of fastai
+        contents:
+          - lessons/11_augmentation.ipynb
+          - lessons/12_callbacks.ipynb
+          - lessons/13_mixing.ipynb
+          - lessons/14_targets.ipynb
+          - lessons/15_looking_inside.ipynb
+      - section: The projects
+        contents:
+          - lessons/16_planes_and_cars.ipynb
+          - lessons/17_competition.ipynb
+          - lessons/18_small_data.ipynb
+          - lessons/19_speed.ipynb
+          - lessons/20_your_own_model.ipynb
       - section: Manual
         contents:
           - manual/phrasebook.ipynb
