@@ -80,8 +80,8 @@ def rare_rust(folder: Path, n_healthy: int, seed: int) -> Path:
     return folder
 
 
-def pets_at_one_end(folder: Path, proportions: float) -> Path:
-    """Long pictures of bean leaves, each with a small cat or dog at its left or its right end."""
+def pets_at_one_end(folder: Path, proportions: float, side: int) -> Path:
+    """Pictures of bean leaves, 256 pixels high, with a cat or a dog at one end or, of a square, in the middle."""
     dice = random.Random(0)
     grounds = [photo for photo, _ in class_folders("beans", "train", 100)]
     dice.shuffle(grounds)
@@ -90,7 +90,9 @@ def pets_at_one_end(folder: Path, proportions: float) -> Path:
             (folder / split / species).mkdir(parents=True)
             for photo in dice.sample([p for p, _ in pets(source) if p.name[0].isupper() == is_cat], n_each):
                 image = open_image(grounds.pop()).resize((round(256 * proportions), 256), Image.Resampling.BICUBIC)
-                image.paste(open_image(photo).resize((150, 150)), (dice.choice([0, image.width - 150]), 53))
+                top = (256 - side) // 2
+                left = dice.choice([0, image.width - side] if proportions > 1 else [top, top])
+                image.paste(open_image(photo).resize((side, side)), (left, top))
                 image.save(folder / split / species / photo.name, quality=90)
     return folder
 

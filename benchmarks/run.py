@@ -170,9 +170,10 @@ def awkward(work: Path) -> Figures:
         scores = [test_score(folder, model=SMALL, class_weights=choice) for folder in draws]
         found = sum(score.per_class["bean_rust"].recall for score in scores) / len(scores)
         runs[f"6 rusty leaves, {name}"] = mean_of(scores) | {"rust found": found}
-    for name, proportions in (("16:9", 16 / 9), ("3:1", 3)):
-        folder = folders.pets_at_one_end(work / f"long {proportions}", proportions)
-        runs[f"a pet at one end, {name}"] = mean_of([test_score(folder, model=SMALL)])
+    for side in (220, 150):
+        for place, proportions in (("middle of a square", 1), ("end of 16:9", 16 / 9), ("end of 3:1", 3)):
+            folder = folders.pets_at_one_end(work / f"long {side} {proportions}", proportions, side)
+            runs[f"a pet of {side} pixels, {place}"] = mean_of([test_score(folder, model=SMALL)])
     folder = folders.pets_with_species(work / "species")
     runs["breed and species"] = mean_of([test_score(folder, labels=folder / "labels.csv", task="multi-label")])
     return runs

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.utils.data import TensorDataset
 
-from rawtorch import InputError, adamw, find_lr, make_loaders, set_seed, validate
+from rawtorch import InputError, adamw, find_lr, make_loaders, set_seed, train_one_epoch, validate
 from rawtorch.models.transfer import layer_groups
 from rawtorch.training.schedule import RateSearch, TrainingState, fine_tune_stages, train_stages
 from rawtorch.training.targets import MultiLabel, Regression
@@ -135,3 +135,14 @@ def test_train_stages_resumes_exactly(tmp_path, n_done, first_epoch):
     rest = train_stages(resumed, stages, *new_loaders(), first_epoch=first_epoch, resume=state)
     assert [figures(result) for result, _ in rest] == expected[n_done:]
     assert same_state(resumed.state_dict(), unbroken.state_dict())
+
+
+def test_workers_do_not_change_which_batches_the_epochs_meet():
+    def targets_met(workers):
+        items, met = [(torch.zeros(1), number) for number in range(8)], []
+        train_loader, _ = make_loaders(items, items, batch_size=8, workers=workers)
+        for _ in range(2):
+            train_one_epoch(nn.Linear(1, 8), train_loader, lambda _, y: met.append(y.tolist()) or torch.ones(()))
+        return met
+
+    assert targets_met(workers=1) == targets_met(workers=0)

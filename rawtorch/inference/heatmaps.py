@@ -85,7 +85,8 @@ def heat_maps(model: nn.Module, images: Tensor, targets: Tensor | None = None) -
     """Where in each image a model finds evidence for a class: (batch, height, width), from 0 to 1, on the CPU.
 
     `targets` has a class number for each image, and is the model's own choice if left out. The result is None for a
-    model that keeps no map of places, as when a small image has shrunk to a single one by the end of the body.
+    model that keeps no map of places, as when a small image has shrunk to a single one by the end of the body, or
+    that cuts its images into tiles.
     """
     if targets is None:
         targets = predict_batch(model, images).argmax(dim=1)
@@ -107,7 +108,7 @@ def heat_maps(model: nn.Module, images: Tensor, targets: Tensor | None = None) -
                 evidence: Tensor | None = transformer_evidence(model, transformers[0], images, targets)
             else:
                 evidence = convolution_evidence(model, images, targets)
-        if evidence is None or evidence[0].numel() == 1:
+        if evidence is None or evidence[0].numel() == 1 or len(evidence) != len(images):
             return None
         in_favour = evidence.detach().cpu().relu()[:, None]
         heat = nn.functional.interpolate(in_favour, images.shape[2:], mode="bilinear")[:, 0]

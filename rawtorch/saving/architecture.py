@@ -17,6 +17,7 @@ from torch import nn
 
 from ..models.ensembles import Ensemble
 from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head, timm_model
+from ..reading.shapes import Tiled
 from .backbones import full_name, hub_model, usual_size, weights_config
 from .converted import build_converted
 from ..training.task import SingleLabel, Task
@@ -80,4 +81,7 @@ def build_model(
     weights_config(name)  # refuses any name that is not one of timm's own, such as an address to download from
     if kind == "timm" and architecture["head"] == "fastai":
         return _version_1_model(name, n_outputs, size, pretrained, **options)
-    return create_model(name, n_outputs, architecture["head"], pretrained, size, **options)
+    model = create_model(name, n_outputs, architecture["head"], pretrained, size, **options)
+    if architecture.get("tiled"):
+        model.body = Tiled(model.get_submodule("body"), size)
+    return model

@@ -87,7 +87,7 @@ def _network_and_input(
     elif recipe.head == "fastai":  # with fastai's Resize too, as the ladder proves it
         preprocessing = replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
     elif (height, width) != (size, size):
-        architecture |= {"size": (height, width)}
+        architecture |= {"tiled": True}
         preprocessing = replace(
             preprocessing, steps=(Resizing("pad", width, height, config.interpolation, "constant"),)
         )
@@ -101,7 +101,7 @@ def _new_classifier(
     task = make_task(reading.task, [photo.label for photo in split.train])
     classes = task.find_classes(photo.label for photo in split.train + split.valid + split.test + split.leaked)
     size, architecture, preprocessing = _network_and_input(recipe, split.train, format_version)
-    is_usual = preprocessing.shape == (usual_size(recipe.model),) * 2
+    is_usual = size == usual_size(recipe.model)
     overlay = local_weights(recipe.model) if recipe.pretrained else {}
     try:
         with seeded(recipe.seed):
@@ -111,9 +111,8 @@ def _new_classifier(
     except (RuntimeError, AssertionError, ZeroDivisionError) as error:
         if is_usual or is_out_of_memory(error):
             raise
-        height, width = preprocessing.shape
-        cure = f"try --size {usual_size(recipe.model)}, or another --model"
-        raise Unworkable(f"{recipe.model} cannot take photos of {width} x {height} pixels; {cure}.") from error
+        cure = f"try --size {usual_size(recipe.model)}"
+        raise Unworkable(f"{recipe.model} cannot take photos of {size} pixels; {cure}.") from error
     recipe = replace(recipe, model=architecture["name"], size=size)
     return Classifier(place_model(model, device), classes, preprocessing, architecture, recipe, task=task)
 
