@@ -11,6 +11,7 @@ import statistics
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 # %% ../../nbs/api/reading/shapes.ipynb #4a8d8024
