@@ -138,11 +138,11 @@ def backbones(work: Path) -> Figures:
     }
 
 
-def lesson_09(work: Path) -> Figures:
+def lesson_16(work: Path) -> Figures:
     return timed(HERE / "full_lesson.py", "16_planes_and_cars")["scores"]
 
 
-def lesson_10(work: Path) -> Figures:
+def lesson_17(work: Path) -> Figures:
     return timed(HERE / "full_lesson.py", "17_competition")["scores"]
 
 
@@ -181,7 +181,7 @@ def awkward(work: Path) -> Figures:
 
 BENCHMARKS: list[Callable[[Path], Figures]] = [
     *(frozen, predict, pets_subset, beans, pets_official, scale, awkward),
-    *(backbones, lesson_09, lesson_10, lions_cheetahs),
+    *(backbones, lesson_16, lesson_17, lions_cheetahs),
 ]
 
 

@@ -67,7 +67,7 @@ def _recording_next_model(start: nn.Module, follow: Recording | None) -> Iterato
         if model.training and recordings[0].n_steps == 0:
             model.to(dtype).load_state_dict(start.state_dict())
             if follow:  # another layout rounds differently, which only float64 can bear
-                model.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+                model.to(memory_format=torch.contiguous_format)
         return inputs[0].to(next(model.parameters()).dtype)
 
     def after_any_forward(module: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> None:

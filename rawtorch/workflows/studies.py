@@ -13,6 +13,7 @@ from pathlib import Path
 
 import optuna
 from filelock import FileLock, Timeout
+from optuna.study import StudyDirection
 from optuna.trial import TrialState
 
 from ..data.loaders import seed_for
@@ -58,7 +59,7 @@ def open_study(
     folder: Path | None, signature: Signature, start_again: bool, maximise: bool = True
 ) -> Iterator[optuna.Study]:
     """The folder's study, which must have this signature, or one in memory."""
-    direction = "maximize" if maximise else "minimize"
+    direction = StudyDirection.MAXIMIZE if maximise else StudyDirection.MINIMIZE
     if folder is None:
         yield optuna.create_study(direction=direction)
         return
@@ -106,5 +107,5 @@ def ranked_trials(study: optuna.Study) -> list[TrialResult]:
     for number, trial in enumerate(finished_trials(study), start=1):
         state, loss = trial.state.name.lower(), trial.user_attrs.get("valid_loss")
         trials.append(TrialResult(number, trial.params, state, trial.value or 0.0, loss))
-    sign = -1 if study.direction == optuna.study.StudyDirection.MAXIMIZE else 1
+    sign = -1 if study.direction == StudyDirection.MAXIMIZE else 1
     return sorted(trials, key=lambda trial: (trial.state != "complete", sign * trial.value, trial.valid_loss or 0))
