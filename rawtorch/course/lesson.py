@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 # Breeds that look unlike each other, so that a model can tell them apart in small pictures.
-_BREEDS = ["basset_hound", "bengal", "bombay", "pug", "saint_bernard", "samoyed", "siamese", "yorkshire_terrier"]
+_BREEDS = ["bengal", "bombay", "pug", "samoyed", "basset_hound", "saint_bernard", "siamese", "yorkshire_terrier"]
 
 # %% ../../nbs/api/course/lesson.ipynb #beaab271
 def under_test() -> bool:
@@ -43,6 +43,7 @@ class Lesson:
     folder: Path
     full: bool
     tiny: bool
+    n_classes: int = 8  # for a reader who did not set FULL
     temporary: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory, repr=False)
 
     def __repr__(self) -> str:
@@ -72,9 +73,9 @@ class Lesson:
         by_class = defaultdict(list)
         for path in sorted(self.folder.glob("*.jpg")):
             by_class[label_from_name(path)].append(path)
-        n_classes, n_each = self.pick((8, 50), (len(by_class), None), (3, 14))
+        n_classes, n_each = self.pick((self.n_classes, 50), (len(by_class), None), (3, 14))
         classes = sorted(by_class)[:: max(1, len(by_class) // n_classes)][:n_classes]
-        if not self.full and by_class.keys() >= set(_BREEDS):
+        if not self.full and n_classes <= len(_BREEDS) and by_class.keys() >= set(_BREEDS):
             classes = _BREEDS[:n_classes]
         return sorted(path for name in classes for path in by_class[name][:n_each])
 
@@ -95,7 +96,7 @@ class Lesson:
         return Experiment(train[:n_train], valid[: 2 * batch_size], labels, size, batch_size)
 
 # %% ../../nbs/api/course/lesson.ipynb #ea8f2c9a
-def start_lesson(data: StrPath = "pets", full: bool = False) -> Lesson:
+def start_lesson(data: StrPath = "pets", full: bool = False, n_classes: int = 8) -> Lesson:
     """Fetch a lesson's data, and seed everything. Tests get the sample, and so does a reader whose download fails."""
     if under_test():
         torch.set_num_threads(1)  # nbdev runs a notebook on each core
@@ -106,4 +107,4 @@ def start_lesson(data: StrPath = "pets", full: bool = False) -> Lesson:
         say(f"{error}\nThis lesson goes on with `sample`, the small set of shapes that rawtorch draws itself.")
         data, folder = "sample", data_folder("sample")
     set_seed(0)
-    return Lesson(str(data), folder, full, under_test())
+    return Lesson(str(data), folder, full, under_test(), n_classes)
