@@ -1,5 +1,6 @@
 """What the committed notebooks may and may not hold."""
 
+import ast
 import re
 from pathlib import Path
 
@@ -78,3 +79,13 @@ def test_the_lessons_form_a_chain_and_each_says_what_to_install():
         assert "%pip install" in sources[0]
         assert any("show_parts(" in source or "show_steps(" in source for source in sources), f"{lesson} has no diagram"
         assert following is None or f"]({following.name})" in cells_of(lesson, "markdown")[-1].source
+
+
+def test_no_cell_mixes_imports_with_code_that_runs():
+    """nbdev runs each cell with an import when it builds the site, without the cells before it."""
+    for path in NOTEBOOKS:
+        for cell in cells_of(path, "code"):
+            if not re.search(r"^(#\| export|#\| eval: false|\s*[%!])", cell.source, flags=re.MULTILINE):
+                kinds = {type(node) for node in ast.parse(cell.source).body} - {ast.FunctionDef, ast.ClassDef}
+                imports = kinds & {ast.Import, ast.ImportFrom}
+                assert not imports or kinds == imports, (path, cell.source)
