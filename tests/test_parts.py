@@ -7,10 +7,12 @@ from dataclasses import asdict
 import fastai.vision.all as fastai
 import pytest
 import torch
+from scipy.stats import binomtest
 from torch import nn
 from torch.utils.data import TensorDataset
 
 from rawtorch import InputError, adamw, find_lr, make_loaders, set_seed, train_one_epoch, validate
+from rawtorch.inference.scores import interval
 from rawtorch.models.transfer import layer_groups
 from rawtorch.training.schedule import RateSearch, TrainingState, fine_tune_stages, train_stages
 from rawtorch.training.targets import MultiLabel, Regression
@@ -146,3 +148,8 @@ def test_workers_do_not_change_which_batches_the_epochs_meet():
         return met
 
     assert targets_met(workers=1) == targets_met(workers=0)
+
+
+@pytest.mark.parametrize("n_right, n", [(0, 1), (1, 1), (0, 40), (33, 40), (40, 40), (3461, 3669)])
+def test_the_interval_is_scipys(n_right, n):
+    assert interval(n_right / n, n) == pytest.approx(binomtest(n_right, n).proportion_ci(method="wilson"), abs=1e-12)

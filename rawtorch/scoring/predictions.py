@@ -15,8 +15,9 @@ import torch
 from scipy.stats import t as student_t
 from torch import Tensor, nn
 
+from ..inference.scores import interval
 from ..reading.photos import Photo
-from .scores import ClassScore, Score, interval
+from .scores import ClassScore, Score
 from ..training.task import Task
 
 # %% ../../nbs/api/scoring/predictions.ipynb #42b5b68e
