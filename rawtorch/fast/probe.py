@@ -56,7 +56,7 @@ def _find_penalty(features: np.ndarray, targets: np.ndarray, holdouts: Sequence[
         return -log_loss(targets, solver.predict_proba(features), labels=solver.classes_, sample_weight=weights)
 
     options = {"scoring": score, "class_weight": "balanced" if balance else None}
-    search = LogisticRegressionCV(Cs=1 / _PENALTIES, cv=holdouts, tol=1e-3, **options).fit(features, targets)
+    search = LogisticRegressionCV(Cs=1 / _PENALTIES, cv=holdouts, **options).fit(features, targets)
     return float(1 / np.ravel(search.C_)[0])
 
 
