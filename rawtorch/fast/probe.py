@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from joblib import parallel_config
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
@@ -56,7 +57,8 @@ def _find_penalty(features: np.ndarray, targets: np.ndarray, holdouts: Sequence[
         return -log_loss(targets, solver.predict_proba(features), labels=solver.classes_, sample_weight=weights)
 
     options = {"scoring": score, "class_weight": "balanced" if balance else None}
-    search = LogisticRegressionCV(Cs=1 / _PENALTIES, cv=holdouts, **options).fit(features, targets)
+    with parallel_config("threading", n_jobs=torch.get_num_threads()):  # a holdout on each core
+        search = LogisticRegressionCV(Cs=1 / _PENALTIES, cv=holdouts, **options).fit(features, targets)
     return float(1 / np.ravel(search.C_)[0])
 
 
