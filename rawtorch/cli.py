@@ -102,7 +102,9 @@ def _add_fields(parser: argparse.ArgumentParser, options: type, title: str) -> N
     group = parser.add_argument_group(title)
     for entry in fields(options):
         flag, kind = "--" + entry.name.replace("_", "-"), kind_of(entry)
-        about = entry.metadata["about"] + ("" if entry.default is None else f" (default: {entry.default})")
+        about = entry.metadata["about"]
+        if entry.default is not None and "(default:" not in about:
+            about += f" (default: {entry.default})"
         if kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=about)
         else:

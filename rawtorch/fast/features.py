@@ -8,11 +8,13 @@ __all__ = ['weights_digest', 'body_features']
 # %% ../../nbs/api/fast/features.ipynb #ad17579c
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from itertools import accumulate, islice, pairwise
 
 import numpy as np
 import torch
+from timm.models.vision_transformer import Block, VisionTransformer
 from torch import Tensor, nn
 
 from ..console import progress
@@ -31,6 +33,17 @@ def weights_digest(model: nn.Module) -> str:
         digest.update(tensor.cpu().contiguous().numpy().tobytes())
     return digest.hexdigest()
 
+# %% ../../nbs/api/fast/features.ipynb #78b0e8e8
+@contextmanager
+def _skipping_unread_tokens(body: nn.Module) -> Iterator[None]:
+    with ExitStack() as hooks:
+        for module in body.modules():
+            if type(module) is VisionTransformer and module.global_pool == "token":
+                last = module.blocks[-1]
+                if type(last) is Block:  # where norm2 leads into the MLP; from (batch, tokens, width) take token 0
+                    hooks.enter_context(last.norm2.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1]))
+        yield
+
 # %% ../../nbs/api/fast/features.ipynb #fb8fd0b3
 def _in_groups(photos: Sequence[Photo]) -> Iterator[list[Photo]]:
     """The photos in groups of about 64."""
@@ -45,15 +58,15 @@ def _in_groups(photos: Sequence[Photo]) -> Iterator[list[Photo]]:
 
 
 def _compute_groups(
-    body: nn.Module, groups: dict[str, list[Photo]], preprocessing: Preprocessing
+    body: nn.Module, groups: dict[str, list[Photo]], preprocessing: Preprocessing, dtype: torch.dtype | None
 ) -> dict[str, np.ndarray]:
     """Each group's features, (photos, features), stored under its key as soon as it is done."""
-    paths = [photo.path for group in groups.values() for photo in group]
+    photos = [photo for group in groups.values() for photo in group]
     ends = pairwise(accumulate(map(len, groups.values()), initial=0))
     batches = [batch for start, end in ends for batch in in_batches(range(start, end), preprocessing, device_of(body))]
     computed = {}
-    with model_outputs(body, paths, batches, preprocessing) as outputs:
-        rows = progress(outputs, "features", len(paths))
+    with _skipping_unread_tokens(body), model_outputs(body, photos, batches, preprocessing, dtype=dtype) as outputs:
+        rows = progress(outputs, "features", len(photos))
         for key, group in groups.items():
             features = torch.stack(list(islice(rows, len(group))))
             for photo in group:
@@ -62,17 +75,26 @@ def _compute_groups(
     return computed
 
 
-def body_features(body: nn.Module, photos: Sequence[Photo], preprocessing: Preprocessing) -> Tensor:
-    """The body's output for each photo, as (photos, features)."""
+def body_features(
+    body: nn.Module,
+    photos: Sequence[Photo],
+    preprocessing: Preprocessing,
+    dtype: torch.dtype | None = None,  # 16 bits to compute in
+) -> Tensor:
+    """The body's output for each photo, as (photos, features) in float32."""
     libraries = [version("torch"), version("timm")]
-    setting = f"{weights_digest(body)} {preprocessing} {device_of(body).type} {libraries}"
+    setting = f"{weights_digest(body)} {preprocessing} {device_of(body).type} {dtype} {libraries}"
     distinct = sorted({photo.digest: photo for photo in photos}.values(), key=lambda photo: photo.digest)
     groups = {
         f"{setting} {[photo.digest for photo in group]}": group for group in local_shard(list(_in_groups(distinct)))
     }
 
     arrays = {key: found for key in groups if (found := find_array(key)) is not None}
-    arrays |= _compute_groups(body, {key: group for key, group in groups.items() if key not in arrays}, preprocessing)
+    missing = {key: group for key, group in groups.items() if key not in arrays}
+    arrays |= _compute_groups(body, missing, preprocessing, dtype)
     mine = [(photo.digest, row) for key, group in groups.items() for photo, row in zip(group, arrays[key], strict=True)]
     by_digest = dict(all_gather(mine))
-    return torch.from_numpy(np.stack([by_digest[photo.digest] for photo in photos]))
+    features = torch.from_numpy(np.stack([by_digest[photo.digest] for photo in photos]))
+    if dtype and not features.isfinite().all():  # some bodies' numbers outgrow float16
+        return body_features(body, photos, preprocessing)
+    return features

@@ -161,4 +161,6 @@ class DeviceBatches:
                 packed, chosen = self.kept, batch
             images = _cut(packed, chosen, places[batch], self.crop_shape) / 255
             images = self._augment(images, epoch, number)
-            yield (images - self.mean) / self.std, packed.targets[chosen]
+            # Sent like this, the targets join a GPU's queue, and the CPU does not wait for the batch before.
+            targets = packed.targets[chosen].to(self.device, non_blocking=self.device.type == "cuda")
+            yield (images - self.mean) / self.std, targets

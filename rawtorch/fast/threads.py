@@ -11,7 +11,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import Barrier
 
 import torch
@@ -21,6 +21,7 @@ from ..data.images import UnreadablePhoto
 from ..devices import fast_layout
 from ..inference.prediction import evaluating
 from ..models.transfer import device_of
+from ..reading.photos import Photo
 from ..reading.preprocessing import Preprocessing
 from ..reading.sources import ImageSource, as_image
 
@@ -32,7 +33,7 @@ def in_batches(places: range, preprocessing: Preprocessing, device: torch.device
 
 
 def load_batch(
-    sources: Sequence[ImageSource],
+    sources: Sequence[ImageSource | Photo],
     places: range,
     preprocessing: Preprocessing,
     problems: dict[int, str] | None = None,  # if given, an unreadable photo is noted here by its place, and left blank
@@ -42,6 +43,8 @@ def load_batch(
 
     def prepare(place: int) -> Tensor:
         source = sources[place]
+        if isinstance(source, Photo):
+            source = (source.pixels and source.pixels.image_for(preprocessing)) or source.path
         try:
             return transform(as_image(source, preprocessing.read, preprocessing.convert))
         except UnreadablePhoto as problem:
@@ -81,10 +84,11 @@ def batch_threads(cores: int) -> Iterator[ThreadPoolExecutor]:
 @contextmanager
 def model_outputs(
     model: nn.Module,
-    sources: Sequence[ImageSource],
+    sources: Sequence[ImageSource | Photo],
     batches: Sequence[range],  # places in `sources`
     preprocessing: Preprocessing,
     problems: dict[int, str] | None = None,  # as for `load_batch`
+    dtype: torch.dtype | None = None,  # 16 bits to compute in; the outputs are float32 all the same
 ) -> Iterator[Iterator[Tensor]]:
     """The model's output for each photo, in order and on the CPU. Leaving the block stops the work."""
     device = device_of(model)
@@ -95,8 +99,9 @@ def model_outputs(
 
     @torch.no_grad()  # each thread has its own setting
     def run(images: Tensor) -> Tensor:
-        outputs = model(images.to(device, memory_format=fast_layout(device)))
-        return outputs.to("cpu", copy=True)  # a view could keep a whole feature map alive
+        with torch.autocast(device.type, dtype) if dtype else nullcontext():
+            outputs = model(images.to(device, memory_format=fast_layout(device)))
+        return outputs.to("cpu", torch.float32, copy=True)  # a view could keep a whole feature map alive
 
     def loaded_ahead(pool: ThreadPoolExecutor) -> Iterator[Tensor]:
         waiting: deque[Future[Tensor]] = deque()

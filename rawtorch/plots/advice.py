@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..reading.photos import Photo
-from ..recipe import Recipe
-from ..scoring.results import CrossValidationResults, JobResults
+from ..recipe import Recipe, is_led_by
+from ..scoring.results import JobResults
 from ..training.loop import EpochResult
 
 # %% ../../nbs/api/plots/advice.ipynb #eab8d10e
@@ -30,7 +30,7 @@ def next_steps(
         )
     if results.suspects:
         steps.append(f"Look at the suspect labels below ({len(results.suspects):,}), and correct any that are wrong.")
-    if is_share and high - low > 0.1 and not isinstance(results, CrossValidationResults):
+    if is_share and high - low > 0.1 and not results.scores_training_photos:
         steps.append(
             f"The interval is {100 * (high - low):.0f} points wide. rawtorch cv scores every photo, and narrows it."
         )
@@ -46,8 +46,10 @@ def next_steps(
         best = history[losses.index(min(losses))].epoch
         steps.append(f"The validation loss was lowest in epoch {best}. Train for fewer epochs, or give --patience.")
     if not is_share or value < 0.95:
-        if recipe.model != Recipe.model:
+        if not (is_led_by(recipe.model, "balanced") or is_led_by(recipe.model, "best")):
             steps.append("Try the default model, whose features usually tell more: leave out --model and --preset.")
+        elif recipe.is_probe_only and is_led_by(recipe.model, "balanced"):
+            steps.append("Try --preset best, which has a larger body, or --epochs 5, which lets the body adapt.")
         elif recipe.is_probe_only:
             steps.append("Only the head was trained. With --epochs 5 the body can adapt to your photos too.")
     return steps[:2] or ["Nothing here looks wrong. Confirm the score on newly taken photos, with rawtorch evaluate."]

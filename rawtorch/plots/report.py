@@ -122,13 +122,12 @@ def _confusion_url(rows: Sequence[PhotoResult], pairs: Counter[tuple[str, str]])
 def _used_choices(recipe: Recipe) -> dict[str, object]:
     unused = set()
     if recipe.is_probe_only:
-        unused |= {*GRADIENT_CHOICES, "epochs", "fall_back", "batch_augment", "precision"}
+        unused |= {*GRADIENT_CHOICES, "epochs", "fall_back", "batch_augment"}
     if recipe.head == "linear" or not recipe.pretrained:
         unused.add("frozen_epochs")
     if recipe.head != "linear" or not recipe.pretrained:
         unused.add("head_penalty")
-    if recipe.patience is None:
-        unused.add("patience")
+    unused |= {name for name in ("patience", "valid_share") if getattr(recipe, name) is None}
     return {name: value for name, value in asdict(recipe).items() if name not in unused}
 
 
@@ -142,7 +141,9 @@ def report_html(
     """The report of a trained classifier."""
     results, recipe = classifier.results, classifier.recipe
     assert isinstance(results, JobResults) and recipe is not None
-    scored_on = {CrossValidationResults: "out-of-fold", SearchResults: "held-out"}.get(type(results), "validation")
+    scored_on = "held-out" if isinstance(results, SearchResults) else "validation"
+    if results.scores_training_photos:
+        scored_on = "out-of-fold"
     rows = predictions.rows()
     mistakes = sorted((row for row in rows if row.is_wrong), key=lambda row: -row.loss)
     right = [row for row in rows if not row.is_wrong]
@@ -153,6 +154,7 @@ def report_html(
     return templates.get_template("report.html").render(
         name=name,
         scored_on=scored_on,
+        is_ensemble=isinstance(results, CrossValidationResults),
         results=results,
         steps=next_steps(results, recipe, train, histories[0]),
         n_wrong=len(mistakes),

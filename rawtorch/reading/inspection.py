@@ -30,6 +30,8 @@ from rawtorch.data.images import (
 from ..errors import InputError
 from .fingerprints import describe
 from .items import Item
+from .kept import KeptPixels, PixelFile
+from .preprocessing import DECODE_AT_LEAST
 from ..storage import file_digest
 
 # %% ../../nbs/api/reading/inspection.ipynb #4ffdc23f
@@ -72,6 +74,7 @@ class Photo(Item):
     fingerprint: np.ndarray = field(compare=False, repr=False)
     detail: np.ndarray = field(default_factory=partial(np.zeros, 0), compare=False, repr=False)
     decoding: Decoding = field(default=BY_ITSELF, repr=False)  # the same throughout a data set
+    pixels: KeptPixels | None = field(default=None, compare=False, repr=False)
     original: int = 0  # shared with its copies
     family: int = 0  # shared with its copies, its variants and its group: a family is never split
 
@@ -85,11 +88,14 @@ HUGE = 30_000_000  # pixels
 MODEL_BYTES = 2**30
 
 
-def inspect_photo(item: Item, decoding: Decoding = BY_ITSELF) -> Photo | UnreadablePhoto:
+def inspect_photo(
+    item: Item, decoding: Decoding = BY_ITSELF, keep_in: PixelFile | None = None
+) -> Photo | UnreadablePhoto:
     """Open one photo, or say why that failed."""
     try:
         with opened(item.path) as stored:
-            image = open_image(item.path, 128, decoding)
+            # The fingerprints that a model of format version 1 holds came from a smaller decode.
+            image = open_image(item.path, 128 if decoding.version == 1 else DECODE_AT_LEAST, decoding)
             fingerprint, detail = describe(image)
             if image.width * image.height > HUGE:
                 # Training will decode it again, beside a model and other photos. Ask for that room now, untouched.
@@ -98,15 +104,25 @@ def inspect_photo(item: Item, decoding: Decoding = BY_ITSELF) -> Photo | Unreada
             size = (long, short) if image.width > image.height else (short, long)
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory
-    digest = file_digest(item.path)
-    return Photo(**vars(item), size=size, digest=digest, fingerprint=fingerprint, detail=detail, decoding=decoding)
+    return Photo(
+        **vars(item),
+        size=size,
+        digest=file_digest(item.path),
+        fingerprint=fingerprint,
+        detail=detail,
+        decoding=decoding,
+        pixels=keep_in.keep(image) if keep_in and decoding.version > 1 else None,
+    )
 
 
-def inspect_photos(items: Sequence[Item], decoding: Decoding) -> list[Photo | UnreadablePhoto]:
+def inspect_photos(
+    items: Sequence[Item], decoding: Decoding, keep_in: PixelFile | None = None
+) -> list[Photo | UnreadablePhoto]:
     """`inspect_photo` for each item, several at a time."""
+    inspect = partial(inspect_photo, decoding=decoding, keep_in=keep_in)
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
-        results = list(progress(pool.map(partial(inspect_photo, decoding=decoding), items), "checking", len(items)))
+        results = list(progress(pool.map(inspect, items), "checking", len(items)))
     for place, result in enumerate(results):
         if isinstance(result, UnreadablePhoto):  # it may only have lacked the memory that another thread was using
-            results[place] = inspect_photo(items[place], decoding)
+            results[place] = inspect(items[place])
     return results

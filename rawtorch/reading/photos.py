@@ -17,8 +17,10 @@ from ..errors import InputError
 from .copies import find_originals
 from .fingerprints import FINGERPRINT, find_identical, from_sketches, records
 from .inspection import Photo, decoding_for, inspect_photos
+from .kept import PixelFile
 from .layouts import find_items
 from .neighbours import link
+from .preprocessing import DECODE_AT_LEAST, Preprocessing
 from .variants import Relations, find_variants
 from ..recipe import Reading
 from ..storage import StrPath
@@ -80,13 +82,15 @@ def read_photos(
     reading: Reading | None = None,
     format_version: int = 2,  # 1 gives the families and the decoding with which a run of that version began
     decoding: Decoding | None = None,  # that of the trained model, if the photos are for one
+    keep_for: Preprocessing | None = None,  # the input that a model is expected to need next
 ) -> PhotoTable:
     """Find, label and open every photo in `data`."""
     reading = reading or Reading()
     listing = find_items(data, reading, format_version)
     if format_version == 1:
         decoding = VERSION_1
-    results = inspect_photos(listing.items, decoding or decoding_for([item.path for item in listing.items]))
+    keep_in = PixelFile(keep_for) if keep_for and keep_for.decode_at_least == DECODE_AT_LEAST else None
+    results = inspect_photos(listing.items, decoding or decoding_for([item.path for item in listing.items]), keep_in)
     damaged = [str(result) for result in results if isinstance(result, UnreadablePhoto)]
     if len(damaged) == len(results):
         raise InputError(f"No photo in {data} is readable. {damaged[0]}")

@@ -15,10 +15,12 @@ import timm
 import torch
 from torch import nn
 
+from ..fast.joined import Joined
 from ..models.ensembles import Ensemble
 from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head, timm_model
 from ..reading.shapes import Tiled
-from .backbones import full_name, hub_model, usual_size, weights_config
+from ..recipe import body_names
+from .backbones import full_name, hub_model, local_weights, usual_size, weights_config
 from .converted import build_converted
 from ..training.task import SingleLabel, Task
 
@@ -27,7 +29,11 @@ Architecture = dict[str, Any]  # JSON, in which "kind" says which other keys the
 
 
 def timm_architecture(name: str, head: str = "fastai", size: int | None = None) -> Architecture:
-    """The description of what `create_model` makes from these arguments."""
+    """The description of what `create_model` makes from these arguments, or of several such bodies joined."""
+    if len(names := body_names(name)) > 1:
+        members = [timm_architecture(member, "linear", size) for member in names]
+        name = "+".join(member["name"] for member in members)
+        return {"kind": "joined", "name": name, "head": head, "size": size, "members": members}
     if head == "linear" or name not in TORCHVISION_WEIGHTS:
         name = full_name(name)
     architecture: Architecture = {
@@ -41,7 +47,7 @@ def timm_architecture(name: str, head: str = "fastai", size: int | None = None) 
     return architecture
 
 
-def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bool, **options: Any) -> nn.Module:
+def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bool, **options: Any) -> nn.Sequential:
     """Format version 1 put the fastai head after timm's own last layers, and not straight on the feature map."""
     size = size or usual_size(name)
     body = timm_model(name, pretrained, size, **options).eval()
@@ -55,12 +61,33 @@ def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bo
     return nn.Sequential(OrderedDict(body=body.train(), head=head))
 
 
+def _joined_model(architecture: Architecture, n_outputs: int, pretrained: bool) -> nn.Sequential:
+    members: list[Any] = [build_model(member, n_outputs, pretrained=pretrained) for member in architecture["members"]]
+    body = Joined([member.body for member in members], [member.head.in_features for member in members])
+    width = sum(body.widths)
+    head = nn.Linear(width, n_outputs) if architecture["head"] == "linear" else fastai_head(width, n_outputs, False)
+    return nn.Sequential(OrderedDict(body=body, head=head))
+
+
+def _timm_based_model(architecture: Architecture, n_outputs: int, pretrained: bool) -> nn.Sequential:
+    name, size = architecture.get("network") or architecture["name"], architecture["size"]
+    options = dict(architecture.get("options", {}))
+    if set(options) & set(inspect.signature(timm.create_model).parameters):
+        raise ValueError("its options for timm say where weights come from, and not only what the layers are")
+    weights_config(name)  # refuses any name that is not one of timm's own, such as an address to download from
+    if pretrained:
+        options["pretrained_cfg_overlay"] = local_weights(architecture["name"])
+    if architecture["kind"] == "timm" and architecture["head"] == "fastai":
+        return _version_1_model(name, n_outputs, size, pretrained, **options)
+    return create_model(name, n_outputs, architecture["head"], pretrained, size, **options)
+
+
 def build_model(
-    architecture: Architecture, n_outputs: int, task: Task | None = None, pretrained: bool = False, **options: Any
+    architecture: Architecture, n_outputs: int, task: Task | None = None, pretrained: bool = False
 ) -> nn.Module:
     """The described network. Unless it is `pretrained` its weights are random, and nothing is downloaded.
 
-    An ensemble averages its members as the `task` does. `options` are for `timm.create_model`.
+    An ensemble averages its members as the `task` does.
     """
     task = task or SingleLabel()
     kind = architecture["kind"]
@@ -72,16 +99,12 @@ def build_model(
         return nn.Sequential(OrderedDict(body=body, head=heads))
     if kind == "converted":
         return build_converted(architecture)
-    if kind not in ("timm", "vision_learner"):
+    if kind == "joined":
+        model = _joined_model(architecture, n_outputs, pretrained)
+    elif kind in ("timm", "vision_learner"):
+        model = _timm_based_model(architecture, n_outputs, pretrained)
+    else:
         raise ValueError(f"unknown kind of architecture {kind!r}")
-    name, size = architecture.get("network") or architecture["name"], architecture["size"]
-    if set(architecture.get("options", {})) & set(inspect.signature(timm.create_model).parameters):
-        raise ValueError("its options for timm say where weights come from, and not only what the layers are")
-    options = architecture.get("options", {}) | options
-    weights_config(name)  # refuses any name that is not one of timm's own, such as an address to download from
-    if kind == "timm" and architecture["head"] == "fastai":
-        return _version_1_model(name, n_outputs, size, pretrained, **options)
-    model = create_model(name, n_outputs, architecture["head"], pretrained, size, **options)
     if architecture.get("tiled"):
-        model.body = Tiled(model.get_submodule("body"), size)
+        model.body = Tiled(model.get_submodule("body"), architecture["size"])
     return model

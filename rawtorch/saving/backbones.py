@@ -24,6 +24,7 @@ from timm.models import PretrainedCfg
 
 from ..errors import InputError
 from ..models.transfer import TORCHVISION_WEIGHTS
+from ..recipe import body_names
 
 # %% ../../nbs/api/saving/backbones.ipynb #66062006
 def weights_config(name: str) -> PretrainedCfg:
@@ -92,9 +93,17 @@ def hub_model(name: str) -> HubModel | None:
 
 
 def pretrained_config(name: str) -> PretrainedCfg:
-    """`weights_config`, also for a model on the Hub, whose description is downloaded the first time."""
-    published = hub_model(name)
-    return published.config if published else weights_config(_plain_name(name))
+    """`weights_config`, also for a model on the Hub, whose description is downloaded the first time.
+
+    Joined models all get the input of the first, so this is the first's.
+    """
+    configs = []
+    for body in body_names(name):
+        published = hub_model(body)
+        configs.append(published.config if published else weights_config(_plain_name(body)))
+    if len({(*config.mean, *config.std) for config in configs}) > 1:
+        raise InputError(f"The models in {name} need differently normalised photos; join others, or use one alone.")
+    return configs[0]
 
 
 def full_name(name: str) -> str:

@@ -55,6 +55,9 @@ def check_signature(saved: Signature, now: Signature, where: Path) -> None:
         )
 
 # %% ../../nbs/api/saving/checkpoints.ipynb #9cf591df
+_SECONDS_BETWEEN_SAVES = 30
+
+
 @dataclass(frozen=True)
 class Progress:
     """How far a run has come."""
@@ -64,6 +67,13 @@ class Progress:
     state: TrainingState | None = None  # None until an optimizer has run
     kept_epoch: int | None = None  # an earlier epoch that the run may fall back on
     kept_weights: dict[str, Tensor] | None = None
+
+    def is_worth_saving(self, device: torch.device) -> bool:
+        """A GPU can run an epoch sooner than a disk takes its checkpoint, so it saves one only every half minute."""
+        if device.type == "cpu" or len(self.history) == 1:
+            return True
+        seconds = [result.seconds for result in self.history]
+        return sum(seconds) // _SECONDS_BETWEEN_SAVES > sum(seconds[:-1]) // _SECONDS_BETWEEN_SAVES
 
 
 def _read(path: Path) -> dict[str, Any]:

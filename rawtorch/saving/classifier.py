@@ -80,7 +80,7 @@ class Classifier:
         return seen
 
     def logits(
-        self, sources: Sequence[ImageSource], problems: dict[int, str] | None = None, tta: bool = False
+        self, sources: Sequence[ImageSource | Photo], problems: dict[int, str] | None = None, tta: bool = False
     ) -> Tensor:
         """The model's output for each photo, as (photos, classes).
 

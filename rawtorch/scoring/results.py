@@ -61,7 +61,7 @@ class Counts:
     """How many photos a job used, and how many it left out."""
 
     n_train: int
-    n_valid: int
+    n_valid: int  # the photos scored, which out of fold are training photos
     n_damaged: int
     n_leaked: int  # in the user's validation or test photos, but copies or group mates of photos in another split
 
@@ -82,6 +82,11 @@ class JobResults(Results):
     suspects: list[PhotoResult] | None = None  # None in a loaded model, whose folder names none of the user's files
     may_be_seen: bool = False
 
+    @property
+    def scores_training_photos(self) -> bool:
+        """Whether the score is of the training photos, each predicted by a model that did not train on it."""
+        return False
+
     def to_json(self) -> dict[str, Any]:
         figures = self.score.to_json() | {"classes": self.classes} | asdict(self.counts)
         figures["test"] = self.test.to_json() if self.test else None
@@ -92,15 +97,21 @@ class JobResults(Results):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TrainingResults(JobResults):
-    """The results of `train`. The score is that of the validation photos."""
+    """The results of `train`. The score is that of the validation photos, or of the training photos out of fold."""
 
     history: list[EpochResult]
+    is_out_of_fold: bool = False  # none were held out, and each training photo was scored by a head fitted without it
+
+    @property
+    def scores_training_photos(self) -> bool:
+        return self.is_out_of_fold
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"history": [epoch_to_json(result) for result in self.history]}
+        history = [epoch_to_json(result) for result in self.history]
+        return super().to_json() | {"history": history, "is_out_of_fold": self.is_out_of_fold}
 
     def lines(self) -> list[str]:
-        lines = [f"Validation: {self.score}"]
+        lines = [f"{'Out of fold' if self.is_out_of_fold else 'Validation'}: {self.score}"]
         if self.test:
             lines.append(f"Test: {self.test}")
         if self.may_be_seen:
@@ -116,6 +127,10 @@ class CrossValidationResults(JobResults):
     fold_scores: list[float]
     n_suspects: int
     out_of_fold: list[dict[str, Any]] | None = None  # the rows of MODEL.oof.csv; None in a loaded model
+
+    @property
+    def scores_training_photos(self) -> bool:
+        return True
 
     def to_json(self) -> dict[str, Any]:
         figures = super().to_json() | {
@@ -232,7 +247,7 @@ def read_results(saved: dict[str, Any]) -> Results:
         return CrossValidationResults(**shared, valid=valid, fold_scores=fold_scores, n_suspects=saved["n_suspects"])
     history = [epoch_from_json(result) for result in saved["history"]]
     if "trials" not in saved:
-        return TrainingResults(**shared, history=history)
+        return TrainingResults(**shared, history=history, is_out_of_fold=saved.get("is_out_of_fold", False))
     trials = []
     for row in saved["trials"]:
         choices = {name: row[name] for name in saved["best"]}

@@ -21,14 +21,14 @@ from ..storage import StrPath
 
 # %% ../../nbs/api/workflows/checking.ipynb #37e014fd
 def check(data: StrPath, **options: Any) -> Summary:
-    """PhotoTable `data`, and show how `train` would split it by default. `options` are the fields of `Reading`."""
+    """Read `data`, and show how `train` would split it by default. `options` are the fields of `Reading`."""
     began = time.perf_counter()
     reading = Reading(**options)
     found = read_photos(data, reading)
     labels = [photo.label for photo in found.photos]
     classes = make_task(reading.task, labels).find_classes(labels)
     try:
-        split = make_split(found.photos, Recipe.valid_share, Recipe.seed)
+        split = make_split(found.photos, None, Recipe.seed, for_probe=True)
         splits, notes = {"train": split.train, "valid": split.valid, "test": split.test}, found.notes + split.notes
     except InputError as obstacle:
         splits, notes = {}, [*found.notes, f"This data cannot be trained on. {obstacle}"]

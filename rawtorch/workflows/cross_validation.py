@@ -27,12 +27,11 @@ from ..saving.classifier import Classifier, load
 from ..scoring.predictions import PhotoResult, Predictions, join_predictions
 from ..scoring.results import CrossValidationResults, row_to_json
 from ..storage import StrPath
-from ..training.loop import EpochResult
+from .announcing import announce
 from .destination import make_destination
 from .earlier import is_model_folder
 from .epochs import train_epochs
-from .forecast import announce
-from .runs import Run, plan_run
+from .runs import Run, expected_input, plan_run
 from .tracking import make_tracker
 from .training import check_machine, predict_after
 
@@ -84,18 +83,18 @@ def cv(
 ) -> Classifier:
     """Cross-validate a recipe, and return the folds' ensemble. Its `.results` hold the scores and suspect labels."""
     began = time.perf_counter()
-    reading, recipe = parse_options(options, may_pick_epoch=False)
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}; raise --folds.")
+    check_machine(device, workers)
+    destination = make_destination(out, overwrite, resume, report, out_of_fold=True)
+    tracker, version = make_tracker(track, track_dir, out), destination.format_version()
+    reading, recipe = parse_options(options, may_pick_epoch=False, format_version=version)
     if is_model_folder(recipe.model):
         raise InputError(
             f"{recipe.model} may have seen these photos, which would flatter every fold; name a timm model."
         )
-    check_machine(device, workers)
-    destination = make_destination(out, overwrite, resume, report, out_of_fold=True)
-    tracker, version = make_tracker(track, track_dir, out), destination.format_version()
 
-    table = read_photos(data, reading, version)
+    table = read_photos(data, reading, version, keep_for=expected_input(recipe))
     split = make_split(table.photos, None, recipe.seed)
     fold_photos = make_folds(split.train, folds, recipe.seed)
     run = plan_run(recipe, reading, split, device, format_version=version)
@@ -105,17 +104,12 @@ def cv(
     checkpoint = destination.begin(signature)
     announce(run, table, folds)
 
-    members, fold_predictions = [], []
-    histories: list[list[EpochResult]] = []
+    members, fold_predictions, histories = [], [], []
     for number, (train, valid) in enumerate(fold_photos, start=1):
         say(f"Fold {number} of {folds}")
         fold, name = _fold_run(run, train, valid), f"fold-{number}"
-        histories.append([])
         with tracker.open(asdict(run.recipe), name) as log:
-            for result in train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers):
-                say(repr(result))
-                log.epoch(result)
-                histories[-1].append(result)
+            histories.append(log.follow(train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)))
         members.append(fold.classifier.model)
         fold_predictions.append(predict_after(fold, valid, cached_with=train))
 

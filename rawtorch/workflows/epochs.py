@@ -7,7 +7,6 @@ __all__ = ['train_epochs']
 
 # %% ../../nbs/api/workflows/epochs.ipynb #d07447bb
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -19,16 +18,15 @@ from torch import nn
 from ..console import say
 from ..data.loaders import seed_for, seeded, set_seed
 from ..errors import Unworkable
-from ..fast.features import body_features
-from ..fast.probe import fit_probe, inner_holdouts
 from ..models.transfer import device_of
 from ..processes import accelerator, all_gather, is_main_process, local_shard, rank, world_size
 from ..saving.checkpoints import Checkpoint, Progress
-from ..training.loop import EpochResult, validate
+from ..training.loop import EpochResult
 from ..training.schedule import TrainingState, train_stages
 from ..training.steps import epochs_since_best
 from .batches import make_batches
-from .choices import loss_weights, make_optimizer, make_recipe_step, make_scheduler
+from .choices import make_optimizer, make_recipe_step, make_scheduler
+from .probing import train_probe
 from .runs import Run
 
 # %% ../../nbs/api/workflows/epochs.ipynb #978d053c
@@ -43,7 +41,8 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
         model.load_state_dict(progress.weights)
         yield from progress.history
     elif run.has_probe:
-        progress = _after_epoch(run, progress, _probe_epoch(run), None, checkpoint)
+        result, _ = train_probe(run)
+        progress = _after_epoch(run, progress, result, None, checkpoint)
         yield progress.history[-1]
 
     if run.stages and not _has_stalled(run, progress):
@@ -55,7 +54,7 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
                 run.stages,
                 train_batches,
                 valid_batches,
-                _loss_func(run),
+                run.loss_func(),
                 run.classifier.task.metric(),
                 make_optimizer=partial(make_optimizer, recipe),
                 make_scheduler=partial(make_scheduler, recipe),
@@ -73,31 +72,6 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
         say(f"Later epochs validated no better, so the model of epoch {progress.kept_epoch} is kept.")
         model.load_state_dict(progress.kept_weights)
     model.eval()
-
-# %% ../../nbs/api/workflows/epochs.ipynb #75fa9f06
-def _loss_func(run: Run) -> nn.Module:
-    task, classes, weights = run.classifier.task, run.classifier.classes, None
-    if run.recipe.class_weights:
-        weights = loss_weights(task.targets([photo.label for photo in run.split.train], classes), len(classes))
-    return task.loss_func(weights, run.recipe.label_smoothing).to(device_of(run.classifier.model))
-
-
-def _probe_epoch(run: Run) -> EpochResult:
-    """Run the body over each photo once, and fit the linear head on what comes out."""
-    began, classifier, split = time.perf_counter(), run.classifier, run.split
-    body, head = classifier.model.children()
-    assert isinstance(head, nn.Linear)
-    features = body_features(body, split.train + split.valid, classifier.preprocessing)  # (photos, features)
-    targets = classifier.task.targets([photo.label for photo in split.train + split.valid], classifier.classes)
-    n_train = len(split.train)
-    train, valid = (features[:n_train], targets[:n_train]), (features[n_train:], targets[n_train:])
-
-    loss_func, metric = _loss_func(run), classifier.task.metric()
-    holdouts = inner_holdouts(split.train, run.recipe.seed)
-    fit_probe(head, *train, classifier.task, holdouts, run.recipe.head_penalty, bool(run.recipe.class_weights))
-    train_loss, _ = validate(head, [train], loss_func, metric)
-    valid_loss, value = validate(head, [valid], loss_func, metric)
-    return EpochResult(0, train_loss, valid_loss, {metric.__name__: value}, time.perf_counter() - began)
 
 # %% ../../nbs/api/workflows/epochs.ipynb #d7f70b84
 def _seed_dropout(run: Run, epoch: int) -> None:
@@ -150,7 +124,7 @@ def _after_epoch(
         is_kept = run.recipe.fall_back and result.epoch < _n_frozen_epochs(run)
     if is_kept:
         progress = replace(progress, kept_epoch=result.epoch, kept_weights=deepcopy(progress.weights))
-    if checkpoint:
+    if checkpoint and progress.is_worth_saving(device_of(model)):
         checkpoint.save(progress)
     return progress
 

@@ -15,7 +15,7 @@ from ..reading.photos import in_model_spelling, read_photos
 from ..reading.splits import seen_families
 from ..recipe import Reading
 from ..saving.classifier import Classifier, as_classifier
-from ..scoring.results import MAY_BE_SEEN, SearchResults
+from ..scoring.results import MAY_BE_SEEN, SearchResults, TrainingResults
 from ..scoring.scores import Score
 from ..storage import StrPath
 from .earlier import reading_for
@@ -39,7 +39,7 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     began = time.perf_counter()
     classifier = as_classifier(model, device)
     reading = reading_for(classifier, Reading(**options))
-    found = read_photos(data, reading, decoding=classifier.preprocessing.decoding)
+    found = read_photos(data, reading, decoding=classifier.preprocessing.decoding, keep_for=classifier.preprocessing)
     for note in found.notes:
         say(note)
 
@@ -60,7 +60,11 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
         raise InputError(f"The model knows none of {some_of(unknown)}; name the classes {some_of(classifier.classes)}.")
     fresh = [photo for photo in known if photo.family not in trained and photo.family not in chose]
     if not fresh:
-        raise InputError(f"The model {used} all these photos or their copies, so a score would mislead; give others.")
+        cure = "give others"
+        if isinstance(classifier.results, TrainingResults) and classifier.results.is_out_of_fold:
+            name, value, _ = classifier.results.score.headline()
+            cure += f", or go by its out-of-fold {name} of {classifier.results.score.format(value)}"
+        raise InputError(f"The model {used} all these photos or their copies, so a score would mislead; {cure}.")
     n_unknown, n_seen = len(photos) - len(known), len(known) - len(fresh)
     if n_unknown:
         say(f"Left out {n_unknown:,} photos of classes that the model does not know: {some_of(unknown)}.")

@@ -24,14 +24,14 @@ from ..reading.photos import PhotoTable, read_photos
 from ..reading.sheets import rows_as_csv
 from ..reading.splits import Split, hold_out, make_split
 from ..reading.tasks import make_task
-from ..recipe import Recipe, parse_options
+from ..recipe import USUAL_SHARE, Recipe, parse_options
 from ..saving.checkpoints import Signature
 from ..saving.classifier import Classifier, load
 from ..scoring.results import SearchResults, TrialResult, describe_choices
 from ..storage import StrPath, write_file
 from .destination import Destination, make_destination
 from .epochs import train_epochs
-from .runs import Run, plan_run, split_digest
+from .runs import Run, expected_input, plan_run, split_digest
 from .spaces import grid_of, make_space
 from .studies import finished_trials, next_trial, open_study, ranked_trials, search_format_version
 from .tracking import Tracker, make_tracker
@@ -39,17 +39,18 @@ from .training import check_machine, predict_after
 
 # %% ../../nbs/api/workflows/searching.ipynb #09267b74
 def _split_with_test(table: PhotoTable, recipe: Recipe) -> Split:
-    split = make_split(table.photos, recipe.valid_share, recipe.seed)
+    share = recipe.valid_share or USUAL_SHARE
+    split = make_split(table.photos, share, recipe.seed)
     if split.test:
         return split
     in_valid = {photo.family for photo in table.photos if photo.split == "valid"}
     pool = [photo for photo in table.photos if photo.split in (None, "train") and photo.family not in in_valid]
-    _, held = hold_out(pool, recipe.valid_share, seed_for(recipe.seed, 1))
+    _, held = hold_out(pool, share, seed_for(recipe.seed, 1))
     if not held:
         raise InputError("There are too few photos to put some aside for the final score; add photos.")
     families = {photo.family for photo in held}
     photos = [replace(photo, split="test") if photo.family in families else photo for photo in table.photos]
-    return make_split(photos, recipe.valid_share, recipe.seed)
+    return make_split(photos, share, recipe.seed)
 
 
 def _run_trial(run: Run, trial: optuna.Trial, tracker: Tracker, name: str, workers: int | None) -> str:
@@ -87,15 +88,12 @@ def _train_best(
     """Train the best recipe again, which gives the trial's own weights on a CPU, and score it on the test photos."""
     checkpoint = destination.begin(signature, f"best-of-{len(trials)}")  # more trials may find another best
     with tracker.open(asdict(run.recipe)) as log:
-        history = []
-        for result in train_epochs(run, checkpoint, workers):
-            say(repr(result))
-            log.epoch(result)
-            history.append(result)
+        history = log.follow(train_epochs(run, checkpoint, workers))
         test = predict_after(run, run.split.test)
+        score = test.score()
         results = SearchResults(
-            score=test.score(),
-            test=test.score(),
+            score=score,
+            test=score,
             suspects=test.suspects(),
             trials=trials,
             history=history,
@@ -128,7 +126,9 @@ def search(
 ) -> Classifier:
     """Search for a recipe, and return the best one's classifier. Its `.results` hold the trials and the score."""
     began = time.perf_counter()
-    reading, recipe = parse_options(options, may_pick_epoch=False)
+    folder, start_again = None if out is None else Path(out).expanduser(), overwrite and not resume
+    version = search_format_version(folder, start_again)
+    reading, recipe = parse_options(options, may_pick_epoch=False, format_version=version)
     choices = make_space(recipe, space, fixed=[*options, "model"] if "preset" in options else list(options))
     if trials is not None and trials < 1:
         raise InputError(f"A search needs at least one trial, not {trials}; raise --trials.")
@@ -137,10 +137,9 @@ def search(
     n_grid = len(grid_of(choices))
     n_trials = min(trials or n_grid, n_grid) if n_grid else trials or 20
     check_machine(device, workers)
-    folder, start_again = None if out is None else Path(out).expanduser(), overwrite and not resume
-    tracker, version = make_tracker(track, track_dir, out), search_format_version(folder, start_again)
+    tracker = make_tracker(track, track_dir, out)
 
-    table = read_photos(data, reading, version)
+    table = read_photos(data, reading, version, keep_for=expected_input(recipe))
     split = _split_with_test(table, recipe)
     task = make_task(reading.task, [photo.label for photo in split.train])
     if version == 1:  # which had no class weights, so that its later trials must have none either

@@ -7,7 +7,7 @@ __all__ = ['TRACKERS', 'RunLog', 'Tracker', 'make_tracker']
 
 # %% ../../nbs/api/workflows/tracking.ipynb #adac4f61
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -18,6 +18,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from ..console import say
 from ..errors import InputError
 from ..models.transfer import device_of
 from ..processes import is_main_process
@@ -42,6 +43,15 @@ class RunLog:
         for name, value in epoch_to_json(result).items():
             if name != "epoch":
                 self.scalar(name, value, result.epoch)
+
+    def follow(self, results: Iterable[EpochResult]) -> list[EpochResult]:
+        """Print and log each epoch as it ends, and return them all."""
+        history = []
+        for result in results:
+            say(repr(result))
+            self.epoch(result)
+            history.append(result)
+        return history
 
     def classifier(self, classifier: Classifier, folder: Path | None) -> None:
         """Log a finished job's scores, its model folder and its graph."""

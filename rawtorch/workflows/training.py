@@ -13,7 +13,6 @@ from typing import Any
 
 import torch
 
-from ..console import say
 from ..devices import pick_device
 from ..errors import InputError
 from ..fast.features import body_features
@@ -27,11 +26,12 @@ from ..saving.classifier import Classifier, load
 from ..scoring.predictions import Predictions
 from ..scoring.results import TrainingResults
 from ..storage import StrPath
+from .announcing import announce
 from .destination import make_destination
-from .earlier import load_earlier, reading_for, split_photos
+from .earlier import load_earlier, reading_for, split_photos, with_blank_head
 from .epochs import train_epochs
-from .forecast import announce
-from .runs import Run, plan_run
+from .probing import train_probe
+from .runs import Run, expected_input, plan_run
 from .tracking import make_tracker
 
 # %% ../../nbs/api/workflows/training.ipynb #89571532
@@ -50,14 +50,16 @@ def train(
 ) -> Classifier:
     """Train a classifier, by default as a linear probe on a frozen body. Its `.results` hold the scores."""
     began = time.perf_counter()
-    reading, recipe = parse_options(options)
     check_machine(device, workers)
     destination, tracker = make_destination(out, overwrite, resume, report), make_tracker(track, track_dir, out)
-    earlier, version = load_earlier(recipe, device), destination.format_version()
+    version = destination.format_version()
+    reading, recipe = parse_options(options, format_version=version)
+    earlier = load_earlier(recipe, device)
 
-    table = read_photos(
-        data, reading_for(earlier, reading), version, earlier.preprocessing.decoding if earlier else None
-    )
+    decoding = earlier.preprocessing.decoding if earlier else None
+    table = read_photos(data, reading_for(earlier, reading), version, decoding, expected_input(recipe, earlier))
+    if earlier:
+        earlier = with_blank_head(earlier, table, reading)
     split = split_photos(table, recipe, reading, earlier)
     run = plan_run(recipe, reading, split, device, earlier, version)
     if out and destination.is_finished(run.signature()):
@@ -66,27 +68,28 @@ def train(
     announce(run, table)
 
     with tracker.open(asdict(run.recipe)) as log:
-        history = []
-        for result in train_epochs(run, checkpoint, workers):
-            say(repr(result))
-            log.epoch(result)
-            history.append(result)
+        if split.valid:
+            history = log.follow(train_epochs(run, checkpoint, workers))
+            scored = predict_after(run, split.valid, cached_with=split.train)
+        else:  # a linear probe alone, which learns from every photo
+            result, scored = train_probe(run)
+            history = log.follow([result])
 
-        valid = predict_after(run, split.valid, cached_with=split.train)
         results = TrainingResults(
-            score=valid.score(),
+            score=scored.score(),
+            is_out_of_fold=not split.valid,
             test=predict_after(run, split.test).score() if split.test else None,
-            suspects=valid.suspects(),
+            suspects=scored.suspects(),
             history=history,
             classes=run.classifier.classes,
-            counts=run.counts(table),
+            counts=replace(run.counts(table), n_valid=len(scored.photos)),
             may_be_seen=not run.classifier.knows_its_photos,
             seconds=round(time.perf_counter() - began, 1),
             signature=run.signature(),
         )
         classifier = replace(run.classifier, results=results)
         name = destination.report_name(report)
-        destination.write(classifier, name and report_html(name, classifier, valid, split.train, [history]))
+        destination.write(classifier, name and report_html(name, classifier, scored, split.train, [history]))
         log.classifier(classifier, destination.folder)
     return classifier
 
@@ -100,8 +103,8 @@ def check_machine(device: str | None, workers: int | None) -> None:
 
 def predict_photos(classifier: Classifier, photos: Sequence[Photo]) -> Predictions:
     """A classifier's predictions for labelled photos. Each process takes its share of them."""
-    paths = [photo.path for photo in local_shard(photos)]
-    logits = torch.cat(all_gather([classifier.logits(paths)] if paths else []))
+    share = local_shard(photos)
+    logits = torch.cat(all_gather([classifier.logits(share)] if share else []))
     return Predictions(photos, logits, classifier.classes, classifier.task)
 
 
@@ -111,7 +114,7 @@ def predict_after(run: Run, photos: Sequence[Photo], cached_with: Sequence[Photo
     Features are cached in groups, so `cached_with` names the other photos that these were computed with.
     """
     classifier = run.classifier
-    if run.stages:
+    if run.stages or run.dtype:  # a score is of what `predict` gives, and that computes in float32
         return predict_photos(classifier, photos)
     body, head = classifier.model.children()
     features = body_features(body, [*cached_with, *photos], classifier.preprocessing)[len(cached_with) :]
