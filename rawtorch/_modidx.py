@@ -910,6 +910,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'rawtorch/interop/learner.py'),
                                           'rawtorch.interop.learner._loss_and_metric': ( 'api/interop/learner.html#_loss_and_metric',
                                                                                          'rawtorch/interop/learner.py'),
+                                          'rawtorch.interop.learner._with_validation': ( 'api/interop/learner.html#_with_validation',
+                                                                                         'rawtorch/interop/learner.py'),
                                           'rawtorch.interop.learner.to_learner': ( 'api/interop/learner.html#to_learner',
                                                                                    'rawtorch/interop/learner.py')},
             'rawtorch.interop.loaders': { 'rawtorch.interop.loaders.Item': ('api/interop/loaders.html#item', 'rawtorch/interop/loaders.py'),

@@ -11,10 +11,11 @@ from rawtorch.cli import main
 from rawtorch.data.known import known_folder
 from rawtorch.reading.photos import read_photos
 from rawtorch.recipe import Reading, Recipe
-from rawtorch.workflows.earlier import load_earlier, split_photos
+from rawtorch.workflows.earlier import load_earlier, split_photos, with_blank_head
 from rawtorch.workflows.runs import plan_run
 
 TINY = {"model": "mobilenetv3_small_100.lamb_in1k", "size": 32}
+HELD_OUT = TINY | {"valid_share": 0.2}
 TINY_OPTIONS = ["--model", TINY["model"], "--size", "32"]
 
 settings.register_profile(
@@ -35,8 +36,9 @@ def planned(folder, **choices):
     """The run that `train` would carry out."""
     recipe, reading = Recipe(**choices), Reading()
     earlier = load_earlier(recipe, "cpu")
-    split = split_photos(read_photos(folder, reading), recipe, reading, earlier)
-    return plan_run(recipe, reading, split, "cpu", earlier)
+    table = read_photos(folder, reading)
+    earlier = earlier and with_blank_head(earlier, table, reading)
+    return plan_run(recipe, reading, split_photos(table, recipe, reading, earlier), "cpu", earlier)
 
 
 def same_weights(first_folder, second_folder):
@@ -84,9 +86,9 @@ def shapes(place, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model_folder(shapes, tmp_path_factory):
-    """A model trained on `shapes`. Copy it before changing it."""
+    """A model trained on four fifths of `shapes`. Copy it before changing it."""
     folder = tmp_path_factory.mktemp("models") / "shapes"
-    rawtorch.train(shapes, folder, **TINY)
+    rawtorch.train(shapes, folder, **HELD_OUT)
     return folder
 
 

@@ -84,11 +84,11 @@ def test_streamed_batches_are_those_of_resident_data(shapes, monkeypatch):
     assert was_resident and not is_resident and torch.equal(resident, streamed)
 
 
-def test_falling_back_keeps_the_head_but_explicit_epochs_do_not(shapes, model_folder):
+def test_falling_back_keeps_the_head_but_epochs_alone_do_not(shapes, model_folder):
     ruinous = TINY | {"lr": 0.05, "lr_spread": 1, "batch_size": 8}
     head = rawtorch.load(model_folder).model.head.weight
-    assert torch.equal(rawtorch.train(shapes, preset="best", **ruinous).model.head.weight, head)
-    assert not torch.equal(rawtorch.train(shapes, preset="best", epochs=1, **ruinous).model.head.weight, head)
+    assert torch.equal(rawtorch.train(shapes, epochs=2, fall_back=True, **ruinous).model.head.weight, head)
+    assert not torch.equal(rawtorch.train(shapes, epochs=1, **ruinous).model.head.weight, head)
 
 
 def test_a_damaged_index_is_replaced(cache):

@@ -27,7 +27,7 @@ def test_train_evaluate_and_predict_need_no_fastai_and_the_model_can_move(sample
 import shutil, sys
 sys.modules.update(fastai=None, fastcore=None)
 from rawtorch.cli import main
-assert main(["train", {str(sample)!r}, "--out", "first", "--json", *{TINY_OPTIONS}]) == 0
+assert main(["train", {str(sample)!r}, "--out", "first", "--json", "--valid-share=0.2", *{TINY_OPTIONS}]) == 0
 shutil.move("first", "moved")
 assert main(["evaluate", "moved", {str(sample)!r}, "--json"]) == 0
 assert main(["predict", "moved", {str(sample / "disc_1.jpg")!r}, "--json"]) == 0
@@ -182,7 +182,7 @@ def test_running_out_of_memory_names_the_cure(cli, shapes, tmp_path, monkeypatch
     def exhausted(*arguments):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
-    monkeypatch.setattr("rawtorch.workflows.epochs.fit_probe", exhausted)
+    monkeypatch.setattr("rawtorch.workflows.probing.fit_probe", exhausted)
     assert "--batch-size" in refusal(cli("train", shapes, "--out", tmp_path / "model", *TINY_OPTIONS))
 
 

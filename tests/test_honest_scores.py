@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import TINY, planned
+from conftest import HELD_OUT, TINY, planned
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
@@ -15,7 +15,7 @@ import rawtorch
 from rawtorch import InputError
 from rawtorch.interop import to_learner
 from rawtorch.reading.photos import Photo
-from rawtorch.reading.splits import hold_out, make_folds
+from rawtorch.reading.splits import hold_out, make_folds, probe_folds
 
 
 def smaller_copy(source, target):
@@ -63,7 +63,9 @@ def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
     def validated(**choices):
         return {photo.path for photo in planned(shapes, **choices).split.valid}
 
-    assert validated(model=str(model_folder), epochs=1, seed=7) == validated(**TINY) != validated(**TINY, seed=7)
+    assert (
+        validated(model=str(model_folder), epochs=1, seed=7) == validated(**HELD_OUT) != validated(**HELD_OUT, seed=7)
+    )
     results = rawtorch.train(shapes, model=model_folder, epochs=1, seed=7).results
     assert len(results["history"]) == 1 and str(model_folder) not in repr(results["signature"])
 
@@ -71,7 +73,7 @@ def test_training_on_keeps_the_split_whatever_the_seed(model_folder, shapes):
 def test_training_on_keeps_the_split_under_a_train_folder_and_never_trains_on_test_photos(
     model_folder, shapes, tmp_path
 ):
-    before = planned(shapes, **TINY).split
+    before = planned(shapes, **HELD_OUT).split
     shutil.copytree(shapes, tmp_path / "train")
     smaller_copy(before.train[0].path, tmp_path / "test" / before.train[0].label / "copy.jpg")
     split = planned(tmp_path, model=str(model_folder), epochs=1).split
@@ -103,7 +105,7 @@ def test_a_rare_class_shows_in_the_balanced_accuracy(sample, tmp_path):
     assert results["baseline"] > 0.9 and results["balanced_accuracy"] == pytest.approx(
         sum(scores["recall"] for scores in results["per_class"].values()) / 2
     )
-    assert str(results).startswith("Validation: balanced accuracy") and "majority baseline" in str(results)
+    assert str(results).startswith("Out of fold: balanced accuracy") and "majority baseline" in str(results)
 
 
 PHOTOS = st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 25)), min_size=2, max_size=60).map(
@@ -137,8 +139,19 @@ def test_each_photo_is_in_one_fold_and_apart_from_its_family(photos, n_folds):
     assert not any(families(train) & families(valid) for train, valid in folds)
 
 
+@given(PHOTOS, st.integers(0, 99))
+def test_a_probes_folds_part_no_family_lose_no_class_and_score_no_photo_twice(photos, seed):
+    scored = []
+    for rows in probe_folds(photos, seed):
+        kept, held = ([photos[row] for row in side] for side in rows)
+        assert len(kept + held) == len(photos) and not families(kept) & families(held)
+        assert {photo.label for photo in kept} == {photo.label for photo in photos}
+        scored += rows[1]
+    assert len(scored) == len(set(scored))
+
+
 def test_training_on_also_validates_on_photos_that_are_new(model_folder, shapes, place, tmp_path):
-    old = planned(shapes, **TINY).split.valid[0]
+    old = planned(shapes, **HELD_OUT).split.valid[0]
     for number in range(21, 41):
         for shape in ("disc", "triangle"):
             place(f"{shape}_{number}", tmp_path / shape / f"{number}.jpg")

@@ -90,7 +90,7 @@ def test_a_rare_class_is_found_by_default(lopsided):
     default, unweighted = (rawtorch.train(lopsided, **TINY, **choice) for choice in ({}, {"class_weights": False}))
     found, found_unweighted = (c.results.test.per_class["triangle"].recall for c in (default, unweighted))
     assert found >= 0.5 > 2 * found_unweighted and default.results.test.value > unweighted.results.test.value
-    assert default.recipe.class_weights and str(default.results).startswith("Validation: balanced accuracy")
+    assert default.recipe.class_weights and str(default.results).startswith("Out of fold: balanced accuracy")
 
 
 def test_class_weights_reach_the_loss_of_the_epochs(lopsided):

@@ -14,6 +14,7 @@ from conftest import TINY_OPTIONS, refusal, same_weights
 
 import rawtorch
 from rawtorch.saving.checkpoints import Checkpoint, Progress
+from rawtorch.training.loop import EpochResult
 
 RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 
@@ -108,3 +109,12 @@ def test_a_new_loader_goes_on_with_the_order_of_the_epoch_to_start_at():
         return met
 
     assert labels_met((2, 1)) == labels_met((0, 3))[2:] != labels_met((0, 1))
+
+
+def test_a_gpu_saves_its_first_epoch_and_then_one_every_half_minute():
+    def saved(device, seconds):
+        history = [EpochResult(epoch, 1.0, 1.0, {}, seconds) for epoch in range(9)]
+        return [n for n in range(9) if Progress(history[: n + 1]).is_worth_saving(torch.device(device))]
+
+    assert saved("cuda", seconds=8) == [0, 3, 7]
+    assert saved("cuda", seconds=40) == saved("cpu", seconds=8) == list(range(9))

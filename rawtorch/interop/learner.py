@@ -7,7 +7,9 @@ __all__ = ['RememberPhotos', 'to_learner']
 
 # %% ../../nbs/api/interop/learner.ipynb #81ad17b7
 import tempfile
+from collections import OrderedDict
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,12 +31,14 @@ from .diagnosis.loaders import read_ours
 from .loaders import to_dataloaders
 from ..reading.photos import read_photos
 from ..reading.splits import Split
-from ..recipe import Reading, Recipe
+from ..recipe import USUAL_SHARE, Reading, Recipe
 from ..saving.classifier import Classifier, load
 from ..storage import StrPath
 from ..training.targets import MultiLabel, Regression
 from ..training.task import SingleLabel, Task
-from ..workflows.earlier import reading_for, split_photos
+from ..workflows.earlier import has_blank_head, reading_for, split_photos, with_blank_head
+from ..workflows.probing import train_probe
+from ..workflows.runs import plan_run
 
 # %% ../../nbs/api/interop/learner.ipynb #6bcb2470
 class _ScaledLoss(fastai.BaseLoss):
@@ -107,17 +111,35 @@ def _classifier_dataloaders(classifier: Classifier, split: Split | None, device:
         return over([(blank, label)], [(blank, label)]).new_empty()
 
 
+def _with_validation(classifier: Classifier, data: StrPath) -> tuple[Classifier, Split]:
+    """A split of the photos, and a classifier that has not learned from its validation photos.
+
+    That is the one given, unless its head has learned from them all. Then it is its body under a newly fitted head.
+    """
+    table = read_photos(data, reading_for(classifier, Reading()), decoding=classifier.preprocessing.decoding)
+    start, recipe = with_blank_head(classifier, table, Reading()), classifier.recipe or Recipe()
+    split = split_photos(table, replace(recipe, valid_share=recipe.valid_share or USUAL_SHARE), Reading(), start)
+    if not has_blank_head(start):
+        return classifier, split
+    body, head = classifier.model.children()
+    start.model = nn.Sequential(OrderedDict(body=body, head=deepcopy(head)))
+    train_probe(plan_run(recipe, Reading(), split, earlier=start))
+    return start, split
+
+
 class RememberPhotos(fastai.Callback):
     """Keeps a classifier's record of its photos true when a Learner trains its model."""
 
-    def __init__(self, classifier: Classifier, split: Split | None) -> None:
-        self.classifier = classifier
+    def __init__(self, classifier: Classifier, split: Split | None, refitted: Classifier | None = None) -> None:
+        self.classifier, self.refitted = classifier, refitted
         self.sides = {"train": split.train, "valid": split.valid} if split else {}
         if not (split and classifier.knows_its_photos):
             self.sides["unrecorded"] = []
 
     def before_train(self) -> None:
         if not any(isinstance(callback, fastai.LRFinder) for callback in self.learn.cbs):  # that puts the weights back
+            if self.refitted:  # the body is about to change, and the classifier's own head would no longer suit it
+                self.classifier.model.head, self.classifier.seen = self.refitted.model.head, self.refitted.seen
             self.classifier.seen = self.classifier.seen_with(**self.sides)
 
 
@@ -136,6 +158,7 @@ def to_learner(
     chosen = pick_device(device)
     source = load(model, chosen) if isinstance(model, StrPath) else model
     network, split = (source.model if isinstance(source, Classifier) else source).to(chosen), None
+    refitted = None
     if train_loader is not None and valid_loader is not None:
         with seeded(0):
             train, valid = look_into(train_loader), look_into(valid_loader)
@@ -150,11 +173,11 @@ def to_learner(
         dls = to_dataloaders((train_loader, valid_loader), (train, valid), task, list(classes), chosen)
     elif isinstance(source, Classifier) and train_loader is None and valid_loader is None:
         if data is not None:
-            table = read_photos(data, reading_for(source, Reading()), decoding=source.preprocessing.decoding)
-            split = split_photos(table, source.recipe or Recipe(), Reading(), source)
+            start, split = _with_validation(source, data)
+            network, refitted = start.model, None if start is source else start
         task, dls = source.task, _classifier_dataloaders(source, split, chosen)
     else:
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")
     defaults = {"opt_func": opt_func, "splitter": splitter} | _loss_and_metric(task)
     learn = fastai.Learner(dls, network, **defaults | options)
-    return learn.add_cb(RememberPhotos(source, split)) if isinstance(source, Classifier) else learn
+    return learn.add_cb(RememberPhotos(source, split, refitted)) if isinstance(source, Classifier) else learn

@@ -65,6 +65,8 @@ def with_blank_head(earlier: Classifier, table: PhotoTable, reading: Reading) ->
     """The saved model as one that has seen no photo, if its head can and should be fitted anew on these."""
     if not (isinstance(earlier.results, TrainingResults) and earlier.results.is_out_of_fold):
         return earlier
+    if not earlier.knows_its_photos or len(earlier.seen["valid"]) > 0:
+        return earlier  # a Learner has trained its body since
     photos = [photo for photo in in_model_spelling(table.photos, earlier.classes) if photo.split in (None, "train")]
     if not set(earlier.task.find_classes(photo.label for photo in photos)) >= set(earlier.classes):
         return earlier  # a new head would not know the missing classes

@@ -1,0 +1,69 @@
+"""A photo is decoded once, and the model cannot tell."""
+
+import pickle
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+import torch
+from conftest import TINY
+from PIL import Image
+
+import rawtorch
+from rawtorch.data import images
+from rawtorch.fast.threads import load_batch
+from rawtorch.reading.photos import read_photos
+from rawtorch.reading.preprocessing import Preprocessing, Resizing
+
+
+def preprocessing_by(kind, side):
+    steps = Resizing(kind, side, side, "bicubic", "constant"), Resizing("centre", side - 8, side - 8)
+    return Preprocessing(steps, decode_at_least=512)
+
+
+@pytest.fixture(scope="module")
+def mixed_sizes(sample, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sizes")
+    for number, size in enumerate([(20, 30), (100, 75), (1500, 1100), (1100, 1500)], start=1):
+        for label, suffix in (("disc", "jpg"), ("square", "png")):
+            (folder / label).mkdir(exist_ok=True)
+            Image.open(sample / f"{label}_{number}.jpg").resize(size).save(folder / label / f"{number}.{suffix}")
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["crop", "pad", "squish"])
+def test_kept_pixels_give_the_input_that_the_file_gives_even_if_another_was_expected(mixed_sizes, kind):
+    expected = preprocessing_by(kind, 40)
+    photos = read_photos(mixed_sizes, keep_for=expected).photos
+    assert all(photo.pixels.image_for(expected) for photo in photos)
+    for used in (expected, preprocessing_by(kind, 64), replace(expected, decode_at_least=None)):
+        kept, read = (load_batch(sources, range(8), used) for sources in (photos, [photo.path for photo in photos]))
+        assert torch.equal(kept, read)
+
+
+def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monkeypatch):
+    decoded, to_rgb = Counter(), images.to_rgb
+
+    def counting(image, decoding):
+        decoded[image.filename] += 1
+        return to_rgb(image, decoding)
+
+    monkeypatch.setattr(images, "to_rgb", counting)
+    monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path / "empty cache"))
+    place("disc_40", tmp_path / "new" / "disc" / "1.jpg")
+    place("triangle_40", tmp_path / "new" / "triangle" / "1.jpg")
+    rawtorch.evaluate(rawtorch.train(shapes, **TINY), tmp_path / "new")
+    assert list(decoded.values()) == [1] * 38
+
+
+def test_photos_beyond_the_limit_are_read_from_their_files(mixed_sizes, monkeypatch):
+    monkeypatch.setattr("rawtorch.reading.kept.MOST_KEPT", 1)
+    expected = preprocessing_by("crop", 40)
+    photos = read_photos(mixed_sizes, keep_for=expected).photos
+    assert any(photo.pixels is None for photo in photos) and len(load_batch(photos, range(8), expected)) == 8
+
+
+def test_a_photo_can_be_sent_to_a_worker(mixed_sizes):
+    photo = read_photos(mixed_sizes, keep_for=preprocessing_by("crop", 40)).photos[0]
+    sent = pickle.loads(pickle.dumps(photo))
+    assert photo.pixels and sent.pixels is None and sent == photo
