@@ -59,7 +59,7 @@ def test_deep_files_share_one_range_in_training_and_prediction(tmp_path, kind):
         path = DEEP[kind](levels, tmp_path / "photos" / ("bright" if number % 2 else "dim") / f"{number}.png")
         twins[path] = Image.fromarray(levels.astype(np.uint8))
     assert read_photos(tmp_path / "photos").copies == []
-    rawtorch.train(tmp_path / "photos", tmp_path / "model", **OPTIONS)
+    rawtorch.train(tmp_path / "photos", tmp_path / "model", valid_share=0.2, **OPTIONS)
 
     classifier = rawtorch.load(tmp_path / "model")
     assert all(gap(classifier.preprocessing.read(path), twin) <= 1 for path, twin in twins.items())

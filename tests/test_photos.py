@@ -144,7 +144,7 @@ def with_damage(shapes, tmp_path):
 def test_damaged_files_are_left_out_and_named_before_training(cli, with_damage, tmp_path):
     status, out, err = cli("train", with_damage, "--out", tmp_path / "model", "--json", *TINY_OPTIONS)
     results = json.loads(out)
-    assert status == 0 and results["n_damaged"] == 3 and results["n_train"] + results["n_valid"] == 36
+    assert status == 0 and results["n_damaged"] == 3 and results["n_train"] == results["n_valid"] == 36
     assert all(err.index(name) < err.index("Training") for name in ("cut.jpg", "empty.png", "page.jpg"))
 
 

@@ -108,7 +108,9 @@ def test_training_on_with_other_photos_keeps_the_head_and_validates_on_new_ones(
         for number in (1, *range(21, 31)):
             place(f"{shape}_{number}", tmp_path / shape.lower() / f"{number}.jpg")
     run = planned(tmp_path, model=on_all, epochs=1)
-    assert not run.has_probe and len(run.classifier.seen["train"]) == 36 + 24
+    assert not run.has_probe
+    with pytest.raises(InputError, match="trained on all"):
+        rawtorch.evaluate(run.classifier, shapes)
     assert len(run.split.valid) == 6 and "1.jpg" not in [photo.path.name for photo in run.split.valid]
 
 

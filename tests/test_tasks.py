@@ -55,7 +55,9 @@ def test_several_labels_from_the_command_line(cli, marked, tmp_path):
     data = marked, "--labels", marked / "labels.csv"
     options = "--out", tmp_path / "model", *TINY_OPTIONS, "--size", 64, "--json"
     assert "--task multi-label" in refusal(cli("train", *data, *options))
-    results = json.loads(cli("train", *data, *options, "--task", "multi-label")[1])
+    on_all = json.loads(cli("train", *data, *options, "--task", "multi-label")[1])
+    assert on_all["n"] == on_all["n_train"] == 80 and on_all["interval"][0] > on_all["baseline"]
+    results = json.loads(cli("train", *data, *options, "--task", "multi-label", "--valid-share=0.2", "--overwrite")[1])
     assert results["classes"] == ["disc", "star", "striped"] and results["baseline"] == 0.25
     assert results["interval"][0] > results["baseline"] and results["per_class"]["striped"]["n"] == 8
     assert " of 16 wrong" in (tmp_path / "model.report.html").read_text()
@@ -72,7 +74,9 @@ def test_numbers_from_the_command_line(cli, priced, tmp_path):
     options = "--out", tmp_path / "model", *TINY_OPTIONS, "--json"
     assert "--task regression" in refusal(cli("train", *data, *options))
     assert "no classes" in refusal(cli("train", *data, *options, "--task", "regression", "--label-smoothing", 0.1))
-    results = json.loads(cli("train", *data, *options, "--task", "regression")[1])
+    on_all = json.loads(cli("train", *data, *options, "--task", "regression")[1])
+    assert on_all["n"] == on_all["n_train"] and on_all["interval"][1] < on_all["baseline"]
+    results = json.loads(cli("train", *data, *options, "--task", "regression", "--valid-share=0.2", "--overwrite")[1])
     low, high = results["interval"]
     assert low < results["mean_absolute_error"] < high < results["baseline"] and "accuracy" not in results
     assert "Largest errors" in (tmp_path / "model.report.html").read_text()

@@ -69,7 +69,7 @@ def _temperature(logits: Tensor, targets: Tensor, task: Task) -> float:
     def cost(log_temperature: float) -> float:
         return len(logits) * loss_func(logits / math.exp(log_temperature), targets).item() + 2 * log_temperature**2
 
-    return math.exp(minimize_scalar(cost, bounds=(-2, 2), method="bounded").x)
+    return math.exp(minimize_scalar(cost, bounds=(-4, 2), method="bounded").x)
 
 # %% ../../nbs/api/fast/probe.ipynb #f529894c
 def fit_probe(

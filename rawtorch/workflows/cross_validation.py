@@ -109,7 +109,8 @@ def cv(
         say(f"Fold {number} of {folds}")
         fold, name = _fold_run(run, train, valid), f"fold-{number}"
         with tracker.open(asdict(run.recipe), name) as log:
-            histories.append(log.follow(train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)))
+            epochs = train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)
+            histories.append(list(map(log.show, epochs)))
         members.append(fold.classifier.model)
         fold_predictions.append(predict_after(fold, valid, cached_with=train))
 

@@ -88,7 +88,7 @@ def _train_best(
     """Train the best recipe again, which gives the trial's own weights on a CPU, and score it on the test photos."""
     checkpoint = destination.begin(signature, f"best-of-{len(trials)}")  # more trials may find another best
     with tracker.open(asdict(run.recipe)) as log:
-        history = log.follow(train_epochs(run, checkpoint, workers))
+        history = list(map(log.show, train_epochs(run, checkpoint, workers)))
         test = predict_after(run, run.split.test)
         score = test.score()
         results = SearchResults(

@@ -7,7 +7,7 @@ __all__ = ['TRACKERS', 'RunLog', 'Tracker', 'make_tracker']
 
 # %% ../../nbs/api/workflows/tracking.ipynb #adac4f61
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -44,14 +44,11 @@ class RunLog:
             if name != "epoch":
                 self.scalar(name, value, result.epoch)
 
-    def follow(self, results: Iterable[EpochResult]) -> list[EpochResult]:
-        """Print and log each epoch as it ends, and return them all."""
-        history = []
-        for result in results:
-            say(repr(result))
-            self.epoch(result)
-            history.append(result)
-        return history
+    def show(self, result: EpochResult) -> EpochResult:
+        """Print an epoch's result and log it, and hand it back."""
+        say(repr(result))
+        self.epoch(result)
+        return result
 
     def classifier(self, classifier: Classifier, folder: Path | None) -> None:
         """Log a finished job's scores, its model folder and its graph."""

@@ -69,11 +69,11 @@ def train(
 
     with tracker.open(asdict(run.recipe)) as log:
         if split.valid:
-            history = log.follow(train_epochs(run, checkpoint, workers))
+            history = list(map(log.show, train_epochs(run, checkpoint, workers)))
             scored = predict_after(run, split.valid, cached_with=split.train)
         else:  # a linear probe alone, which learns from every photo
             result, scored = train_probe(run)
-            history = log.follow([result])
+            history = [log.show(result)]
 
         results = TrainingResults(
             score=scored.score(),
