@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 README_TEXT := $(BIN)/jupyter nbconvert nbs/index.ipynb --to markdown --stdout --log-level ERROR \
 	| sed -E '/^\#\|/d; s,\]\((lessons|manual|api)/,](nbs/\1/,g' | cat -s
 
-.PHONY: demo lab test lint sync export outputs examples docs test-browser test-packages benchmarks claims hooks
+.PHONY: demo lab test lint sync export outputs examples docs test-browser test-packages benchmarks benchmark-gpu claims hooks
 
 demo: $(INSTALLED)
 	$(BIN)/rawtorch ladder sample
@@ -75,6 +75,10 @@ test-packages: $(INSTALLED)
 
 benchmarks: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py
+
+# Compares fastai and rawtorch on this machine's GPU, and prints one row.
+benchmark-gpu: $(INSTALLED)
+	$(BIN)/python benchmarks/gpu.py
 
 # Checks on three seeds that the lessons show what they say.
 claims: $(INSTALLED)

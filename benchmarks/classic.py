@@ -10,7 +10,6 @@ so one run is scored both ways: as written, and with a resize before the crop.
 import argparse
 import json
 import random
-import time
 from functools import partial
 from pathlib import Path
 
@@ -88,15 +87,14 @@ def main() -> None:
         opt_func=partial(OptimWrapper, opt=torch.optim.AdamW),
         metrics=accuracy,
     )
-    start = time.perf_counter()
     learn.fit_one_cycle(5, 1e-3)
-    print(json.dumps({"n_train": len(train), "seconds": round(time.perf_counter() - start)}))
 
-    copies = [args.images / path.name for path in originals]
+    copies, scores = [args.images / path.name for path in originals], []
     for name, photos in {"validation": valid, "originals": originals, "their copies": copies}.items():
         for way, transform in VALIDATIONS.items() if photos else ():
             _, score = learn.validate(dl=DataLoader(Pets(photos, breeds, transform), batch_size=128))
-            print(json.dumps({"photos": name, "n": len(photos), "validation": way, "accuracy": round(score, 4)}))
+            scores.append({"photos": name, "n": len(photos), "validation": way, "accuracy": round(score, 4)})
+    print(json.dumps({"scores": scores}))
 
 
 if __name__ == "__main__":

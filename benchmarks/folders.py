@@ -38,10 +38,9 @@ def pets_subset(folder: Path) -> Path:
     return folder
 
 
-def pets_official(folder: Path, test_side: str) -> Path:
-    """With the test photos as "valid", none of trainval is held out. For a head they choose nothing either way."""
+def pets_official(folder: Path) -> Path:
     link(folder / "train", pets("trainval"))
-    link(folder / test_side, pets("test"))
+    link(folder / "test", pets("test"))
     return folder
 
 

@@ -1,14 +1,7 @@
-"""Measure how copies, variants, look-alikes and unusual files are handled, and print a table of each.
+"""How copies, variants, look-alikes and unusual files are handled. Each function yields the rows of a table."""
 
-    python benchmarks/variants.py [NAME ...]
-
-The manual's benchmarks page quotes these tables, under "Copies and variants".
-"""
-
-import argparse
 import random
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 import rawtorch
-from rawtorch.console import table
 from rawtorch.data.known import known_folder
 from rawtorch.reading.photos import fingerprints, read_photos, with_families
 from rawtorch.reading.splits import make_split, seen_families
@@ -81,7 +73,7 @@ def recognition(work: Path) -> Rows:
 def links(work: Path) -> Rows:
     """Whole data sets as they are, with their own splits. A family with several labels is likely a false link."""
     yield "Data", "Photos", "In families", "Largest", "Families with several labels", "Left out", "CPU ms a photo"
-    pets = folders.pets_official(work / "pets", "test")
+    pets = folders.pets_official(work / "pets")
     for name, folder in {"pets": pets, "beans": known_folder("beans"), "cifar2": known_folder("cifar2")}.items():
         began = time.process_time()
         photos = read_photos(folder).photos
@@ -95,7 +87,7 @@ def links(work: Path) -> Rows:
 
 def look_alikes(work: Path) -> Rows:
     """Different photos that look alike, and as many new ones for `evaluate`."""
-    yield "Data", "Photos", "Copies", "Validation photos", "New photos scored", "Accuracy on those"
+    yield "Data", "Photos", "Copies", "Photos scored in training", "New photos scored", "Accuracy on those"
     ground, rng = some_pets(1)[0].resize((256, 256)), np.random.default_rng(0)
     kinds = {
         "frames, a 20 px spot": (60, "ab", lambda n: pictures.frame(ground, rng, 20 * (n % 2))),
@@ -133,14 +125,4 @@ def depths(work: Path) -> Rows:
         yield name, f"{rawtorch.cv(work / name, **OPTIONS).results['accuracy']:.1%}"
 
 
-def main() -> None:
-    by_name = {f.__name__: f for f in (leaks, leaves, recognition, links, look_alikes, growth, depths)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
-    for name in parser.parse_args().names or by_name:
-        with tempfile.TemporaryDirectory() as work:
-            print(by_name[name].__doc__, table(list(by_name[name](Path(work)))), "", sep="\n", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+TABLES = leaks, leaves, recognition, links, look_alikes, growth, depths

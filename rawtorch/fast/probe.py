@@ -52,7 +52,9 @@ def _bias_shift(shortfalls: Sequence[np.ndarray]) -> np.ndarray | float:
 def _fit_folds(solver: Solver, holdouts: Sequence[Holdout], penalty: float | None) -> list[Weights]:
     """The weights for each fold, and last of all those for every photo. The fits share out the cores."""
     row_sets = [*(kept for kept, _ in holdouts), list(range(len(solver.features)))]
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+    # Each fit has a core, so NumPy's and SciPy's own threads would only wait for each other.
+    # The limit also lowers PyTorch's count of its threads, so that is read first.
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool, threadpool_limits(1):
         penalties = [penalty or _USUAL_PENALTY] * len(row_sets)
         if penalty is None and holdouts:
             n_judging = max(2, math.ceil(_ENOUGH_TO_JUDGE / len(holdouts[0][1])))
@@ -90,9 +92,8 @@ def fit_probe(
     scales = _scales(features - centre, widths or [features.shape[1]])
     inputs = (features - centre) / scales
     solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance)
-    # Each fit has a core, so NumPy's and SciPy's own threads would only wait for each other.
     # scikit-learn warns of small classes and of stopping short, which only holds the weights down a little more.
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+    with warnings.catch_warnings(action="ignore"):
         fits = _fit_folds(solver, holdouts, penalty)
     *folds, (weight, bias) = [(torch.tensor(weight).float(), torch.tensor(bias).float()) for weight, bias in fits]
 

@@ -1,0 +1,53 @@
+"""Running each side of a benchmark as a process of its own, and timing it."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+HERE = Path(__file__).parent
+Figures = dict[str, Any]
+
+
+def machine() -> str:
+    processor = torch.cuda.get_device_name() if torch.cuda.is_available() else torch.backends.cpu.get_cpu_capability()
+    return f"{os.cpu_count()} {platform.machine()} cores, {processor}, torch {torch.__version__.partition('+')[0]}"
+
+
+def timed(*command: object, cache: Path | None = None) -> Figures:
+    """A whole process's last line of JSON, with its time and peak memory. With no `cache` it gets an empty one."""
+    print(*command, file=sys.stderr)
+    with tempfile.TemporaryDirectory() as empty:
+        began = time.perf_counter()
+        environment = os.environ | {"RAWTORCH_CACHE": str(cache or empty)}
+        process: Any = subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.PIPE, env=environment)
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+    if status:
+        raise SystemExit(f"{command} failed.")
+    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return json.loads(output.splitlines()[-1]) | {"seconds": round(seconds, 1), "gigabytes": round(gigabytes, 2)}
+
+
+def brief(figures: Figures) -> Figures:
+    """What the page needs. The score is that of the test photos, if there are any."""
+    merged = figures | (figures.get("test") or {})
+    return {key: merged[key] for key in ("accuracy", "n", "n_train", "seconds", "gigabytes") if key in merged}
+
+
+def ours(folder: Path, *options: object, cache: Path | None = None, out: Path | None = None) -> Figures:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = "-m", "rawtorch", "train", folder, "--out", out or f"{scratch}/model", "--json", *options
+        return brief(timed(*command, cache=cache))
+
+
+def theirs(plan: str, folder: Path, export: Path) -> Figures:
+    return timed(HERE / "with_fastai.py", plan, folder, export)
