@@ -1,6 +1,6 @@
 """Run the benchmarks, and write the manual's page about them.
 
-    python benchmarks/run.py [NAME ...] [--only WORDS]
+    python benchmarks/run.py [NAME ...] [--only RUN]
 
 Each run replaces its own entry of nbs/manual/benchmarks.json as soon as it ends. Keep the machine idle meanwhile.
 """
@@ -194,7 +194,7 @@ def main() -> None:
     by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
-    parser.add_argument("--only", metavar="WORDS", default="", help="just the runs that have these in their name")
+    parser.add_argument("--only", metavar="RUN", action="append", help="just this run, such as 'rawtorch best'; repeatable")
     args = parser.parse_args()
     for model in ("resnet34", *(preset["model"] for preset in PRESETS.values())):
         for name in body_names(model):
@@ -203,7 +203,7 @@ def main() -> None:
     for benchmark in [by_name[name] for name in args.names or by_name]:
         with tempfile.TemporaryDirectory() as work:
             for name, run in benchmark(Path(work)).items():
-                if args.only in name:
+                if args.only is None or name in args.only:
                     record(benchmark.__name__, name, run())
     page = ["--to", "notebook", "--inplace", "--execute", "--ExecutePreprocessor.record_timing=False"]
     subprocess.run([sys.executable, "-m", "nbconvert", MANUAL / "benchmarks.ipynb", *page], check=True)
