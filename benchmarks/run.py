@@ -194,7 +194,9 @@ def main() -> None:
     by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
-    parser.add_argument("--only", metavar="RUN", action="append", help="just this run, such as 'rawtorch best'; repeatable")
+    parser.add_argument(
+        "--only", metavar="RUN", action="append", help="just this run, such as 'rawtorch best'; repeatable"
+    )
     args = parser.parse_args()
     for model in ("resnet34", *(preset["model"] for preset in PRESETS.values())):
         for name in body_names(model):

@@ -25,9 +25,10 @@ from ..training.task import Task
 def _scales(centred: Tensor, widths: Sequence[int]) -> Tensor:
     """What to divide each feature by, so that their mean variance is 1. One body's features all get the same."""
     shares = torch.tensor([2.0] + [1.0] * (len(widths) - 1))
-    wanted = shares / shares.sum() * sum(widths)
-    variances = torch.stack([part.var() * part.shape[1] for part in centred.split(list(widths), dim=1)])
-    return (variances / wanted).sqrt().clamp(min=1e-12).repeat_interleave(torch.tensor(widths))  # (features,)
+    sizes = torch.tensor(widths)
+    wanted = (shares / shares.sum() * sizes.sum() / sizes).sqrt()  # the spread that each body's features should have
+    spreads = torch.stack([part.std() for part in centred.split(list(widths), dim=1)])
+    return (spreads / wanted).clamp(min=1e-12).repeat_interleave(sizes)  # (features,)
 
 # %% ../../nbs/api/fast/probe.ipynb #b5f16856
 _USUAL_PENALTY = 10.0  # where there are too few photos to find one
@@ -60,6 +61,8 @@ def _fit_folds(solver: Solver, holdouts: Sequence[Holdout], penalty: float | Non
             n_judging = max(2, math.ceil(_ENOUGH_TO_JUDGE / len(holdouts[0][1])))
             losses = list(pool.map(solver.losses, holdouts[:n_judging]))
             penalties = [_best_penalty(solver, _but(losses, fold)) for fold in range(len(row_sets))]
+        # A fold has fewer photos, so it gets less penalty. Its head is then as sure of itself as the one that is kept.
+        penalties = [one * (len(rows) / len(solver.features)) for one, rows in zip(penalties, row_sets, strict=True)]
         fits = list(pool.map(solver.fit, row_sets, penalties))
     shortfalls = list(map(solver.shortfalls, fits, holdouts))
     return [(weight, bias + _bias_shift(_but(shortfalls, fold))) for fold, (weight, bias) in enumerate(fits)]
