@@ -13,7 +13,7 @@ from rawtorch import InputError
 from rawtorch.fast.features import body_features
 from rawtorch.fast.probe import fit_probe
 from rawtorch.inference.prediction import evaluating
-from rawtorch.interop import to_learner
+from rawtorch.interop import from_learner, to_learner
 from rawtorch.reading.photos import read_photos
 from rawtorch.reading.splits import probe_folds
 from rawtorch.recipe import PRESETS, Recipe, parse_options
@@ -120,6 +120,8 @@ def test_a_learner_validates_on_photos_that_its_head_never_saw(on_all, model_fol
     learn = to_learner(classifier, data=shapes, path=tmp_path)
     assert torch.equal(learn.model.head.weight, rawtorch.load(model_folder).model.head.weight)
     assert torch.equal(classifier.model.head.weight, before)
+    back = from_learner(learn)
+    assert back.architecture == classifier.architecture and rawtorch.evaluate(back, shapes)["n"] == 6
 
     learn.dls.train.bs = 8
     learn.fit(1, 1e-5)

@@ -122,25 +122,27 @@ def _with_validation(classifier: Classifier, data: StrPath) -> tuple[Classifier,
     if not has_blank_head(start):
         return classifier, split
     body, head = classifier.model.children()
-    start.model = nn.Sequential(OrderedDict(body=body, head=deepcopy(head)))
-    train_probe(plan_run(recipe, Reading(), split, earlier=start))
-    return start, split
+    start = replace(start, model=nn.Sequential(OrderedDict(body=body, head=deepcopy(head))))
+    run = plan_run(recipe, Reading(), split, earlier=start)
+    train_probe(run)
+    return run.classifier, split
 
 
 class RememberPhotos(fastai.Callback):
     """Keeps a classifier's record of its photos true when a Learner trains its model."""
 
-    def __init__(self, classifier: Classifier, split: Split | None, refitted: Classifier | None = None) -> None:
-        self.classifier, self.refitted = classifier, refitted
+    def __init__(self, classifier: Classifier, split: Split | None, given: Classifier) -> None:
+        self.classifier = classifier  # whose model is the Learner's
+        self.given = given  # the same one, or the user's whose body it shares
         self.sides = {"train": split.train, "valid": split.valid} if split else {}
         if not (split and classifier.knows_its_photos):
             self.sides["unrecorded"] = []
 
     def before_train(self) -> None:
         if not any(isinstance(callback, fastai.LRFinder) for callback in self.learn.cbs):  # that puts the weights back
-            if self.refitted:  # the body is about to change, and the classifier's own head would no longer suit it
-                self.classifier.model.head, self.classifier.seen = self.refitted.model.head, self.refitted.seen
             self.classifier.seen = self.classifier.seen_with(**self.sides)
+            if self.given is not self.classifier:  # its body is about to change, and its own head would not suit that
+                self.given.model.head, self.given.seen = self.classifier.model.head, self.classifier.seen
 
 
 def to_learner(
@@ -158,7 +160,7 @@ def to_learner(
     chosen = pick_device(device)
     source = load(model, chosen) if isinstance(model, StrPath) else model
     network, split = (source.model if isinstance(source, Classifier) else source).to(chosen), None
-    refitted = None
+    fitted: Classifier | None = None
     if train_loader is not None and valid_loader is not None:
         with seeded(0):
             train, valid = look_into(train_loader), look_into(valid_loader)
@@ -173,11 +175,11 @@ def to_learner(
         dls = to_dataloaders((train_loader, valid_loader), (train, valid), task, list(classes), chosen)
     elif isinstance(source, Classifier) and train_loader is None and valid_loader is None:
         if data is not None:
-            start, split = _with_validation(source, data)
-            network, refitted = start.model, None if start is source else start
+            fitted, split = _with_validation(source, data)
+            network = fitted.model
         task, dls = source.task, _classifier_dataloaders(source, split, chosen)
     else:
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")
     defaults = {"opt_func": opt_func, "splitter": splitter} | _loss_and_metric(task)
     learn = fastai.Learner(dls, network, **defaults | options)
-    return learn.add_cb(RememberPhotos(source, split, refitted)) if isinstance(source, Classifier) else learn
+    return learn.add_cb(RememberPhotos(fitted or source, split, source)) if isinstance(source, Classifier) else learn
