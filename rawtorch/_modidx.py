@@ -1731,6 +1731,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'rawtorch.recipe.Reading.__post_init__': ('api/recipe.html#reading.__post_init__', 'rawtorch/recipe.py'),
                                  'rawtorch.recipe.Recipe': ('api/recipe.html#recipe', 'rawtorch/recipe.py'),
                                  'rawtorch.recipe.Recipe.__post_init__': ('api/recipe.html#recipe.__post_init__', 'rawtorch/recipe.py'),
+                                 'rawtorch.recipe.Recipe.held_out_share': ('api/recipe.html#recipe.held_out_share', 'rawtorch/recipe.py'),
                                  'rawtorch.recipe.Recipe.is_probe_only': ('api/recipe.html#recipe.is_probe_only', 'rawtorch/recipe.py'),
                                  'rawtorch.recipe._check_options': ('api/recipe.html#_check_options', 'rawtorch/recipe.py'),
                                  'rawtorch.recipe._defaults_of_version_1': ('api/recipe.html#_defaults_of_version_1', 'rawtorch/recipe.py'),

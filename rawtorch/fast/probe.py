@@ -92,8 +92,9 @@ def fit_probe(
     Returns the rows that were held out, and their logits from the folds' heads as (rows, outputs).
     """
     centre = features.mean(dim=0)
-    scales = _scales(features - centre, widths or [features.shape[1]])
-    inputs = (features - centre) / scales
+    centred = features - centre
+    scales = _scales(centred, widths or [features.shape[1]])
+    inputs = centred.div_(scales)  # in place, as the features of many photos are large
     solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance)
     # scikit-learn warns of small classes and of stopping short, which only holds the weights down a little more.
     with warnings.catch_warnings(action="ignore"):

@@ -31,7 +31,7 @@ from .diagnosis.loaders import read_ours
 from .loaders import to_dataloaders
 from ..reading.photos import read_photos
 from ..reading.splits import Split
-from ..recipe import USUAL_SHARE, Reading, Recipe
+from ..recipe import Reading, Recipe
 from ..saving.classifier import Classifier, load
 from ..storage import StrPath
 from ..training.targets import MultiLabel, Regression
@@ -118,7 +118,7 @@ def _with_validation(classifier: Classifier, data: StrPath) -> tuple[Classifier,
     """
     table = read_photos(data, reading_for(classifier, Reading()), decoding=classifier.preprocessing.decoding)
     start, recipe = with_blank_head(classifier, table, Reading()), classifier.recipe or Recipe()
-    split = split_photos(table, replace(recipe, valid_share=recipe.valid_share or USUAL_SHARE), Reading(), start)
+    split = split_photos(table, replace(recipe, valid_share=recipe.held_out_share), Reading(), start)
     if not has_blank_head(start):
         return classifier, split
     body, head = classifier.model.children()

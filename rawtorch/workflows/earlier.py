@@ -19,7 +19,7 @@ from ..console import say
 from ..errors import InputError
 from ..reading.photos import PhotoTable, in_model_spelling
 from ..reading.splits import Split, keep_splits, make_split, seen_families, with_new_validation
-from ..recipe import USUAL_SHARE, Reading, Recipe
+from ..recipe import Reading, Recipe
 from ..saving.backbones import pretrained_config
 from ..saving.classifier import Classifier, load
 from ..saving.folder import CONFIG
@@ -85,7 +85,7 @@ def has_blank_head(earlier: Classifier) -> bool:
 def split_photos(table: PhotoTable, recipe: Recipe, reading: Reading, earlier: Classifier | None = None) -> Split:
     """The training, validation and test photos for a new model, or for an `earlier` one that trains on."""
     photos = in_model_spelling(table.photos, earlier.classes) if earlier else table.photos
-    share = recipe.valid_share or USUAL_SHARE
+    share = recipe.held_out_share
     if earlier is None or has_blank_head(earlier):
         if recipe.is_probe_only and recipe.valid_share is None:
             return make_split(photos, None, recipe.seed, for_probe=True)

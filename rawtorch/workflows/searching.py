@@ -24,7 +24,7 @@ from ..reading.photos import PhotoTable, read_photos
 from ..reading.sheets import rows_as_csv
 from ..reading.splits import Split, hold_out, make_split
 from ..reading.tasks import make_task
-from ..recipe import USUAL_SHARE, Recipe, parse_options
+from ..recipe import Recipe, parse_options
 from ..saving.checkpoints import Signature
 from ..saving.classifier import Classifier, load
 from ..scoring.results import SearchResults, TrialResult, describe_choices
@@ -39,7 +39,7 @@ from .training import check_machine, predict_after
 
 # %% ../../nbs/api/workflows/searching.ipynb #09267b74
 def _split_with_test(table: PhotoTable, recipe: Recipe) -> Split:
-    share = recipe.valid_share or USUAL_SHARE
+    share = recipe.held_out_share
     split = make_split(table.photos, share, recipe.seed)
     if split.test:
         return split
