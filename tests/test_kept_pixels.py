@@ -1,6 +1,7 @@
 """A photo is decoded once, and the model cannot tell."""
 
 import pickle
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -8,9 +9,13 @@ import pytest
 import torch
 from conftest import TINY
 from PIL import Image
+from torch.utils.data import DataLoader
+from torchvision.transforms.functional import pil_to_tensor
 
 import rawtorch
 from rawtorch.data import images
+from rawtorch.data.dataset import ImageDataset
+from rawtorch.fast.decoded import DecodedPhotos, with_room_to_crop
 from rawtorch.fast.threads import load_batch
 from rawtorch.reading.photos import read_photos
 from rawtorch.reading.preprocessing import Preprocessing, Resizing
@@ -34,14 +39,40 @@ def mixed_sizes(sample, tmp_path_factory):
 @pytest.mark.parametrize("kind", ["crop", "pad", "squish"])
 def test_kept_pixels_give_the_input_that_the_file_gives_even_if_another_was_expected(mixed_sizes, kind):
     expected = preprocessing_by(kind, 40)
-    photos = read_photos(mixed_sizes, keep_for=expected).photos
+    photos = read_photos(mixed_sizes, keep_for=[expected]).photos
     assert all(photo.pixels.image_for(expected) for photo in photos)
     for used in (expected, preprocessing_by(kind, 64), replace(expected, decode_at_least=None)):
         kept, read = (load_batch(sources, range(8), used) for sources in (photos, [photo.path for photo in photos]))
         assert torch.equal(kept, read)
 
 
-def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monkeypatch):
+@pytest.mark.parametrize("decode_at_least", [256, 512, 700, None])
+@pytest.mark.parametrize("whole", [False, True])
+def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_least, whole):
+    used = replace(preprocessing_by("crop", 40), decode_at_least=decode_at_least)
+    photos = read_photos(mixed_sizes, keep_for=[used, with_room_to_crop(used)]).photos
+    # The two large JPEGs are first opened at half their size, and at 256 the others might be decoded smaller too.
+    assert sum(photo.pixels is not None for photo in photos) == {256: 0, 512: 8, 700: 6, None: 6}[decode_at_least]
+    read = DecodedPhotos(photos, used, whole)
+    assert all(read(photo.path).tobytes() == read.decode(photo.path).tobytes() for photo in photos)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_forked_workers_read_the_kept_pixels_side_by_side(mixed_sizes, monkeypatch):
+    used = preprocessing_by("crop", 40)
+    photos = read_photos(mixed_sizes, keep_for=[used]).photos
+    read, paths = DecodedPhotos(photos, used, whole=False), [photo.path for photo in photos]
+    expected = torch.stack([pil_to_tensor(read.decode(path)) for path in paths])
+    monkeypatch.setattr(DecodedPhotos, "decode", None)
+    dataset = ImageDataset(paths * 100, [0] * 800, None, pil_to_tensor, read)
+    loader = DataLoader(dataset, batch_size=8, num_workers=2, multiprocessing_context="fork")
+    assert [torch.equal(batch, expected) for batch, _ in loader] == [True] * 100
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"epochs": 2}, {"epochs": 1, "head": "fastai"}, {"epochs": 1, "batch_augment": True}], ids=str
+)
+def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monkeypatch, options):
     decoded, to_rgb = Counter(), images.to_rgb
 
     def counting(image, decoding):
@@ -52,18 +83,19 @@ def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monk
     monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path / "empty cache"))
     place("disc_40", tmp_path / "new" / "disc" / "1.jpg")
     place("triangle_40", tmp_path / "new" / "triangle" / "1.jpg")
-    rawtorch.evaluate(rawtorch.train(shapes, **TINY), tmp_path / "new")
+    rawtorch.evaluate(rawtorch.train(shapes, **TINY, **options), tmp_path / "new")
     assert list(decoded.values()) == [1] * 38
+    assert len(list((tmp_path / "empty cache").rglob("*.val"))) < 10  # groups of features, and no file for a photo
 
 
 def test_photos_beyond_the_limit_are_read_from_their_files(mixed_sizes, monkeypatch):
     monkeypatch.setattr("rawtorch.reading.kept.MOST_KEPT", 1)
     expected = preprocessing_by("crop", 40)
-    photos = read_photos(mixed_sizes, keep_for=expected).photos
+    photos = read_photos(mixed_sizes, keep_for=[expected]).photos
     assert any(photo.pixels is None for photo in photos) and len(load_batch(photos, range(8), expected)) == 8
 
 
 def test_a_photo_can_be_sent_to_a_worker(mixed_sizes):
-    photo = read_photos(mixed_sizes, keep_for=preprocessing_by("crop", 40)).photos[0]
+    photo = read_photos(mixed_sizes, keep_for=[preprocessing_by("crop", 40)]).photos[0]
     sent = pickle.loads(pickle.dumps(photo))
     assert photo.pixels and sent.pixels is None and sent == photo

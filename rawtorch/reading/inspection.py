@@ -102,6 +102,7 @@ def inspect_photo(
                 np.empty(MODEL_BYTES + 8 * image.width * image.height, np.uint8)
             short, long = sorted(stored.size)
             size = (long, short) if image.width > image.height else (short, long)
+            is_full_size = image.size == size
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory
     return Photo(
@@ -111,7 +112,7 @@ def inspect_photo(
         fingerprint=fingerprint,
         detail=detail,
         decoding=decoding,
-        pixels=keep_in.keep(image) if keep_in and decoding.version > 1 else None,
+        pixels=keep_in.keep(image, is_full_size) if keep_in and decoding.version > 1 else None,
     )
 
 

@@ -20,7 +20,7 @@ from .inspection import Photo, decoding_for, inspect_photos
 from .kept import PixelFile
 from .layouts import find_items
 from .neighbours import link
-from .preprocessing import DECODE_AT_LEAST, Preprocessing
+from .preprocessing import Preprocessing
 from .variants import Relations, find_variants
 from ..recipe import Reading
 from ..storage import StrPath
@@ -82,14 +82,14 @@ def read_photos(
     reading: Reading | None = None,
     format_version: int = 2,  # 1 gives the families and the decoding with which a run of that version began
     decoding: Decoding | None = None,  # that of the trained model, if the photos are for one
-    keep_for: Preprocessing | None = None,  # the input that a model is expected to need next
+    keep_for: Sequence[Preprocessing] = (),  # what the job is expected to make of the photos next
 ) -> PhotoTable:
     """Find, label and open every photo in `data`."""
     reading = reading or Reading()
     listing = find_items(data, reading, format_version)
     if format_version == 1:
         decoding = VERSION_1
-    keep_in = PixelFile(keep_for) if keep_for and keep_for.decode_at_least == DECODE_AT_LEAST else None
+    keep_in = PixelFile(keep_for) if keep_for else None
     results = inspect_photos(listing.items, decoding or decoding_for([item.path for item in listing.items]), keep_in)
     damaged = [str(result) for result in results if isinstance(result, UnreadablePhoto)]
     if len(damaged) == len(results):

@@ -62,10 +62,7 @@ def _dataset(run: Run, photos: Sequence[Photo], transform: nn.Module, read: Deco
 
 
 def make_batches(run: Run, epoch: int = 0, workers: int | None = None) -> tuple[Any, Batches]:
-    """This process's training batches, from `epoch` on, and its validation batches.
-
-    Each photo is decoded once, and then comes from the cache.
-    """
+    """This process's training batches, from `epoch` on, and its validation batches."""
     recipe, preprocessing, device = run.recipe, run.classifier.preprocessing, device_of(run.classifier.model)
     train, valid, batch_size = run.split.train, local_shard(run.split.valid), _whole_batch_size(run)
     if workers is None:

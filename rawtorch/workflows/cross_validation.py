@@ -31,7 +31,7 @@ from .announcing import announce
 from .destination import make_destination
 from .earlier import is_model_folder
 from .epochs import train_epochs
-from .runs import Run, expected_input, plan_run
+from .runs import Run, expected_inputs, plan_run
 from .tracking import make_tracker
 from .training import check_machine, predict_after
 
@@ -94,7 +94,7 @@ def cv(
             f"{recipe.model} may have seen these photos, which would flatter every fold; name a timm model."
         )
 
-    table = read_photos(data, reading, version, keep_for=expected_input(recipe))
+    table = read_photos(data, reading, version, keep_for=expected_inputs(recipe))
     split = make_split(table.photos, None, recipe.seed)
     fold_photos = make_folds(split.train, folds, recipe.seed)
     run = plan_run(recipe, reading, split, device, format_version=version)

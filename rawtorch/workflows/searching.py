@@ -31,7 +31,7 @@ from ..scoring.results import SearchResults, TrialResult, describe_choices
 from ..storage import StrPath, write_file
 from .destination import Destination, make_destination
 from .epochs import train_epochs
-from .runs import Run, expected_input, plan_run, split_digest
+from .runs import Run, expected_inputs, plan_run, split_digest
 from .spaces import grid_of, make_space
 from .studies import finished_trials, next_trial, open_study, ranked_trials, search_format_version
 from .tracking import Tracker, make_tracker
@@ -139,7 +139,7 @@ def search(
     check_machine(device, workers)
     tracker = make_tracker(track, track_dir, out)
 
-    table = read_photos(data, reading, version, keep_for=expected_input(recipe))
+    table = read_photos(data, reading, version, keep_for=expected_inputs(recipe))
     split = _split_with_test(table, recipe)
     task = make_task(reading.task, [photo.label for photo in split.train])
     if version == 1:  # which had no class weights, so that its later trials must have none either

@@ -31,7 +31,7 @@ from .destination import make_destination
 from .earlier import load_earlier, reading_for, split_photos, with_blank_head
 from .epochs import train_epochs
 from .probing import train_probe
-from .runs import Run, expected_input, plan_run
+from .runs import Run, expected_inputs, plan_run
 from .tracking import make_tracker
 
 # %% ../../nbs/api/workflows/training.ipynb #89571532
@@ -57,7 +57,7 @@ def train(
     earlier = load_earlier(recipe, device)
 
     decoding = earlier.preprocessing.decoding if earlier else None
-    table = read_photos(data, reading_for(earlier, reading), version, decoding, expected_input(recipe, earlier))
+    table = read_photos(data, reading_for(earlier, reading), version, decoding, expected_inputs(recipe, earlier))
     if earlier:
         earlier = with_blank_head(earlier, table, reading)
     split = split_photos(table, recipe, reading, earlier)
