@@ -221,6 +221,11 @@ def _fail(cause: object) -> int:
 def keep_freed_memory() -> None:
     """Make glibc reuse large blocks. Otherwise every big tensor gets fresh pages, and the kernel has to clear each."""
     if sys.platform == "linux":  # where PyTorch is built for glibc
+        import resource
+
+        caps = resource.getrlimit(resource.RLIMIT_AS)[0], resource.getrlimit(resource.RLIMIT_DATA)[0]
+        if any(cap != resource.RLIM_INFINITY for cap in caps):
+            return  # what is kept counts against a `ulimit`, and could leave no room to map the model's weights
         libc, trim_threshold, most_mappings, most_arenas = ctypes.CDLL(None), -1, -4, -8  # mallopt's settings
         libc.mallopt(trim_threshold, 2**30)
         libc.mallopt(most_mappings, 0)

@@ -181,3 +181,24 @@ def test_a_photo_that_does_not_fit_in_memory_is_named_and_the_job_goes_on(place,
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("scan.png: it is too large for the memory") == 2 and "5.jpg" in done.stdout
+
+
+# The last block stands for whatever another thread asked for while a huge photo was filling the memory.
+FILLED_AND_FREED = """
+import mmap, resource, sys, psutil
+from rawtorch.cli import keep_freed_memory
+
+cap, in_use = sys.argv[1:]
+limit = getattr(psutil.Process().memory_info(), in_use) + (600 << 20)
+resource.setrlimit(getattr(resource, cap), (limit, limit))
+keep_freed_memory()
+last = [bytes(50 << 20) for _ in range(10)][-1]
+mmap.mmap(-1, 400 << 20, mmap.MAP_PRIVATE)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+@pytest.mark.parametrize("cap, in_use", [("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")])
+def test_under_a_cap_the_room_that_a_photo_gave_back_can_hold_the_weights(cap, in_use):
+    done = subprocess.run([sys.executable, "-c", FILLED_AND_FREED, cap, in_use], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -102,17 +102,19 @@ def inspect_photo(
                 np.empty(MODEL_BYTES + 8 * image.width * image.height, np.uint8)
             short, long = sorted(stored.size)
             size = (long, short) if image.width > image.height else (short, long)
-            is_full_size = image.size == size
+            digest, pixels = file_digest(item.path), None
+            if keep_in and decoding.version > 1:
+                pixels = keep_in.keep(image, is_full_size=image.size == size)
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory
     return Photo(
         **vars(item),
         size=size,
-        digest=file_digest(item.path),
+        digest=digest,
         fingerprint=fingerprint,
         detail=detail,
         decoding=decoding,
-        pixels=keep_in.keep(image, is_full_size) if keep_in and decoding.version > 1 else None,
+        pixels=pixels,
     )
 
 
