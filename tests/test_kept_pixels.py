@@ -15,8 +15,9 @@ from torchvision.transforms.functional import pil_to_tensor
 import rawtorch
 from rawtorch.data import images
 from rawtorch.data.dataset import ImageDataset
-from rawtorch.fast.decoded import DecodedPhotos, with_room_to_crop
+from rawtorch.fast.decoded import DecodedPhotos, before_augmenting
 from rawtorch.fast.threads import load_batch
+from rawtorch.reading.kept import PixelFile
 from rawtorch.reading.photos import read_photos
 from rawtorch.reading.preprocessing import Preprocessing, Resizing
 
@@ -47,13 +48,13 @@ def test_kept_pixels_give_the_input_that_the_file_gives_even_if_another_was_expe
 
 
 @pytest.mark.parametrize("decode_at_least", [256, 512, 700, None])
-@pytest.mark.parametrize("whole", [False, True])
-def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_least, whole):
+@pytest.mark.parametrize("augment", ["none", "standard"])
+def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_least, augment):
     used = replace(preprocessing_by("crop", 40), decode_at_least=decode_at_least)
-    photos = read_photos(mixed_sizes, keep_for=[used, with_room_to_crop(used)]).photos
+    photos = read_photos(mixed_sizes, keep_for=[used, before_augmenting(used, augment)]).photos
     # The two large JPEGs are first opened at half their size, and at 256 the others might be decoded smaller too.
     assert sum(photo.pixels is not None for photo in photos) == {256: 0, 512: 8, 700: 6, None: 6}[decode_at_least]
-    read = DecodedPhotos(photos, used, whole)
+    read = DecodedPhotos(photos, before_augmenting(used, augment), cache_share=1)
     assert all(read(photo.path).tobytes() == read.decode(photo.path).tobytes() for photo in photos)
 
 
@@ -61,7 +62,7 @@ def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_lea
 def test_forked_workers_read_the_kept_pixels_side_by_side(mixed_sizes, monkeypatch):
     used = preprocessing_by("crop", 40)
     photos = read_photos(mixed_sizes, keep_for=[used]).photos
-    read, paths = DecodedPhotos(photos, used, whole=False), [photo.path for photo in photos]
+    read, paths = DecodedPhotos(photos, used, cache_share=1), [photo.path for photo in photos]
     expected = torch.stack([pil_to_tensor(read.decode(path)) for path in paths])
     monkeypatch.setattr(DecodedPhotos, "decode", None)
     dataset = ImageDataset(paths * 100, [0] * 800, None, pil_to_tensor, read)
@@ -93,6 +94,27 @@ def test_photos_beyond_the_limit_are_read_from_their_files(mixed_sizes, monkeypa
     expected = preprocessing_by("crop", 40)
     photos = read_photos(mixed_sizes, keep_for=[expected]).photos
     assert any(photo.pixels is None for photo in photos) and len(load_batch(photos, range(8), expected)) == 8
+
+
+def test_the_cache_has_its_room_for_the_photos_that_were_not_kept(mixed_sizes, tmp_path, monkeypatch):
+    used = preprocessing_by("crop", 40)
+    *kept, last = read_photos(mixed_sizes, keep_for=[used]).photos
+    monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path))
+    monkeypatch.setenv("RAWTORCH_CACHE_GB", "1")
+    read = DecodedPhotos([*kept, replace(last, pixels=None)], used, cache_share=4000 / 10**9)  # room for one photo
+    first = read(last.path)
+    monkeypatch.setattr(DecodedPhotos, "decode", None)
+    assert read(last.path).tobytes() == first.tobytes()
+
+
+def test_evaluate_keeps_no_pixels_of_a_training_folder(model_folder, place, tmp_path, monkeypatch):
+    for split, numbers in {"train": range(30, 36), "test": [40]}.items():
+        for number in numbers:
+            for shape in ("disc", "triangle"):
+                place(f"{shape}_{number}", tmp_path / split / shape / f"{number}.jpg")
+    kept = []
+    monkeypatch.setattr(PixelFile, "keep", lambda _, image, is_full_size: kept.append(image))
+    assert rawtorch.evaluate(model_folder, tmp_path)["n_valid"] == len(kept) == 2
 
 
 def test_a_photo_can_be_sent_to_a_worker(mixed_sizes):

@@ -119,10 +119,17 @@ def inspect_photo(
 
 
 def inspect_photos(
-    items: Sequence[Item], decoding: Decoding, keep_in: PixelFile | None = None
+    items: Sequence[Item],
+    decoding: Decoding,
+    keep_in: PixelFile | None = None,
+    unused_split: str | None = None,  # one whose pixels the job will not need
 ) -> list[Photo | UnreadablePhoto]:
     """`inspect_photo` for each item, several at a time."""
-    inspect = partial(inspect_photo, decoding=decoding, keep_in=keep_in)
+
+    def inspect(item: Item) -> Photo | UnreadablePhoto:
+        is_unused = unused_split is not None and item.split == unused_split
+        return inspect_photo(item, decoding, None if is_unused else keep_in)
+
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
         results = list(progress(pool.map(inspect, items), "checking", len(items)))
     for place, result in enumerate(results):

@@ -78,12 +78,15 @@ class KeptPixels:
     places: dict[Resizing | None, Place]  # by the step that it went through, if any
     is_full_size: bool
 
-    def image_for(self, preprocessing: Preprocessing) -> Image.Image | None:
-        """An image of which `preprocessing` makes just what it makes of the photo's file, if one was kept."""
-        place = self.places.get(preprocessing.steps[0]) or self.places.get(None)
-        if place is None or not _decodes_alike(preprocessing, self.is_full_size):
+    def place_for(self, preprocessing: Preprocessing) -> Place | None:
+        """Where an image is of which `preprocessing` makes just what it makes of the photo's file, if one was kept."""
+        if not _decodes_alike(preprocessing, self.is_full_size):
             return None
-        return self.file.read(place)
+        return self.places.get(preprocessing.steps[0]) or self.places.get(None)
+
+    def image_for(self, preprocessing: Preprocessing) -> Image.Image | None:
+        place = self.place_for(preprocessing)
+        return None if place is None else self.file.read(place)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # an open file cannot be sent to a spawned worker, which gets None instead

@@ -83,6 +83,7 @@ def read_photos(
     format_version: int = 2,  # 1 gives the families and the decoding with which a run of that version began
     decoding: Decoding | None = None,  # that of the trained model, if the photos are for one
     keep_for: Sequence[Preprocessing] = (),  # what the job is expected to make of the photos next
+    unused_split: str | None = None,  # one that it only compares with the others
 ) -> PhotoTable:
     """Find, label and open every photo in `data`."""
     reading = reading or Reading()
@@ -90,7 +91,8 @@ def read_photos(
     if format_version == 1:
         decoding = VERSION_1
     keep_in = PixelFile(keep_for) if keep_for else None
-    results = inspect_photos(listing.items, decoding or decoding_for([item.path for item in listing.items]), keep_in)
+    decoding = decoding or decoding_for([item.path for item in listing.items])
+    results = inspect_photos(listing.items, decoding, keep_in, unused_split)
     damaged = [str(result) for result in results if isinstance(result, UnreadablePhoto)]
     if len(damaged) == len(results):
         raise InputError(f"No photo in {data} is readable. {damaged[0]}")

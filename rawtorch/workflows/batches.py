@@ -19,7 +19,7 @@ from ..data.dataset import ImageDataset
 from ..data.loaders import make_loaders
 from ..errors import InputError
 from ..fast.augment import augmented_transforms, presized_shape
-from ..fast.decoded import DecodedPhotos
+from ..fast.decoded import DecodedPhotos, before_augmenting
 from ..fast.on_device import DeviceBatches, ToBytes
 from ..models.transfer import device_of
 from ..processes import local_shard, rank, worker_context, world_size
@@ -67,8 +67,8 @@ def make_batches(run: Run, epoch: int = 0, workers: int | None = None) -> tuple[
     train, valid, batch_size = run.split.train, local_shard(run.split.valid), _whole_batch_size(run)
     if workers is None:
         workers = _usual_workers(device)
-    crops = recipe.augment != "none"
-    read_train, read_valid = DecodedPhotos(train, preprocessing, crops), DecodedPhotos(valid, preprocessing, False)
+    read_train = DecodedPhotos(train, before_augmenting(preprocessing, recipe.augment), cache_share=0.75)
+    read_valid = DecodedPhotos(valid, preprocessing, cache_share=0.2)
 
     if recipe.batch_augment:
         train_set = _dataset(run, train, ToBytes(presized_shape(recipe.augment, preprocessing)), read_train)

@@ -39,7 +39,8 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     began = time.perf_counter()
     classifier = as_classifier(model, device)
     reading = reading_for(classifier, Reading(**options))
-    found = read_photos(data, reading, decoding=classifier.preprocessing.decoding, keep_for=[classifier.preprocessing])
+    preprocessing = classifier.preprocessing
+    found = read_photos(data, reading, decoding=preprocessing.decoding, keep_for=[preprocessing], unused_split="train")
     for note in found.notes:
         say(note)
 

@@ -15,7 +15,7 @@ from torch import nn
 
 from ..data.loaders import seeded
 from ..errors import InputError, Unworkable, is_out_of_memory
-from ..fast.decoded import with_room_to_crop
+from ..fast.decoded import before_augmenting
 from ..fast.features import weights_digest
 from ..inference.prediction import predict_batch
 from ..models.transfer import device_of
@@ -94,9 +94,9 @@ def expected_inputs(recipe: Recipe, earlier: Classifier | None = None) -> list[P
         scored = Preprocessing.for_weights(pretrained_config(recipe.model), recipe.size or usual_size(recipe.model))
         if recipe.head == "fastai":
             scored = _with_fastais_resize(scored)
-    if recipe.is_probe_only or recipe.augment == "none":
+    if recipe.is_probe_only:
         return [scored]
-    return [scored, with_room_to_crop(scored)]
+    return [scored, before_augmenting(scored, recipe.augment)]
 
 
 def _network_and_input(
