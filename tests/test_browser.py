@@ -45,6 +45,8 @@ def lab(cli, tmp_path):
     for cell in lesson.cells:
         if cell.cell_type == "code":
             cell.source, cell.outputs = cell.source.replace('= "pets", False', '= "sample", False'), []
+    # A bar shows only after half a second, and on a quick machine the lesson's own epochs take less.
+    lesson.cells.append(nbformat.v4.new_code_cell('import time\nfor _ in with_bar(range(10), "slow"): time.sleep(1)'))
     nbformat.write(lesson, path)
     (tmp_path / "jupyter_server_config.py").write_text("c.IdentityProvider.token = ''")
     environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path), "BROWSER": "true"}
@@ -74,10 +76,9 @@ def test_run_all_in_jupyterlab(page, lab):
     expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('[data-command="runmenu:run-all"]').click()
-    expect(page.locator(".jp-OutputArea", has_text=re.compile(r"training: +\d+%\|")).first).to_be_visible(
-        timeout=300_000
-    )
-    expect(page.locator(".jp-OutputArea", has_text="Not yet")).to_have_count(3, timeout=600_000)
+    expect(page.locator(".jp-OutputArea", has_text=re.compile(r"slow:\s+\d+%"))).to_be_visible(timeout=300_000)
+    expect(page.locator(".jp-OutputArea .progress-bar")).to_have_count(0, timeout=60_000)  # none is left behind
+    expect(page.locator(".jp-OutputArea", has_text="Not yet")).to_have_count(3)
     assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
     assert page.locator(".jp-OutputArea img").first.evaluate("image => image.naturalWidth") > 500  # the diagram
     fold = page.locator("details", has_text="Solution").first
@@ -107,7 +108,8 @@ def fits(page):
 def test_the_report_draws_every_picture(page, model_folder, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(Path(f"{model_folder}.report.html").as_uri())
-    assert page.evaluate("document.images.length > 20 && [...document.images].every(image => image.naturalWidth)")
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == 6 + 1 + 12 and all(widths)  # the validation photos, their matrix and a training batch
     assert fits(page)
 
 
