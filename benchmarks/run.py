@@ -2,7 +2,8 @@
 
     python benchmarks/run.py [NAME ...] [--only RUN]
 
-Each run replaces its own entry of nbs/manual/benchmarks.json as soon as it ends. Keep the machine idle meanwhile.
+Each run replaces its own entry for this kind of machine in nbs/manual/benchmarks.json as soon as it ends. Keep the
+machine idle meanwhile.
 """
 
 import argparse
@@ -186,7 +187,7 @@ BENCHMARKS: list[Callable[[Path], Runs]] = [
 def record(benchmark: str, run: str, figures: Figures) -> None:
     path = MANUAL / "benchmarks.json"
     results = json.loads(path.read_text())
-    results.setdefault(benchmark, {})[run] = figures | {"machine": machine(), "version": rawtorch.__version__}
+    results.setdefault(machine(), {}).setdefault(benchmark, {})[run] = figures | {"version": rawtorch.__version__}
     path.write_text(json.dumps(results, indent=2) + "\n")
 
 

@@ -11,7 +11,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from threading import Barrier
 
 import torch
@@ -19,6 +19,7 @@ from torch import Tensor, nn
 
 from ..data.images import UnreadablePhoto
 from ..devices import fast_layout
+from .kernels import quickest_kernels
 from ..inference.prediction import evaluating
 from ..models.transfer import device_of
 from ..reading.photos import Photo
@@ -99,7 +100,7 @@ def model_outputs(
 
     @torch.no_grad()  # each thread has its own setting
     def run(images: Tensor) -> Tensor:
-        with torch.autocast(device.type, dtype) if dtype else nullcontext():
+        with torch.autocast(device.type, dtype) if dtype else quickest_kernels(device):
             outputs = model(images.to(device, memory_format=fast_layout(device)))
         return outputs.to("cpu", torch.float32, copy=True)  # a view could keep a whole feature map alive
 

@@ -1,0 +1,98 @@
+"""oneDNN's products give PyTorch's answers, whatever the layer and whatever the CPU."""
+
+from contextlib import nullcontext
+
+import pytest
+import timm
+import torch
+from PIL import Image
+from torch import nn
+
+from rawtorch import Preprocessing
+from rawtorch.fast.kernels import OneDnnProducts, quickest_kernels
+from rawtorch.fast.threads import model_outputs
+
+pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this PyTorch has no oneDNN")
+
+
+@pytest.fixture
+def rerouted(monkeypatch):
+    """Gains an entry for each product that is handed to oneDNN."""
+    calls, convolution = [], torch.mkldnn_convolution
+
+    def noting(images, *args, **kwargs):
+        calls.append(images.shape)
+        return convolution(images, *args, **kwargs)
+
+    monkeypatch.setattr(torch, "mkldnn_convolution", noting)
+    return calls
+
+
+LAYERS = {
+    "tokens": (lambda: nn.Linear(6, 4), (2, 5, 6), True),
+    "one token": (lambda: nn.Linear(6, 4), (1, 1, 6), True),
+    "one input": (lambda: nn.Linear(1, 4), (2, 5, 1), True),
+    "one output, no bias": (lambda: nn.Linear(6, 1, bias=False), (2, 5, 6), True),
+    "a grid of tokens": (lambda: nn.Linear(6, 4), (2, 3, 5, 6), True),
+    "a head": (lambda: nn.Linear(6, 4), (2, 6), False),
+    "tokens in float64": (lambda: nn.Linear(6, 4).double(), (2, 5, 6), False),
+    "1x1": (lambda: nn.Conv2d(6, 4, 1), (2, 6, 3, 5), True),
+    "1x1 on one pixel": (lambda: nn.Conv2d(6, 4, 1, bias=False), (2, 6, 1, 1), True),
+    "1x1 with a stride": (lambda: nn.Conv2d(6, 4, 1, stride=2), (2, 6, 3, 5), False),
+    "1x1 with padding": (lambda: nn.Conv2d(6, 4, 1, padding=1), (2, 6, 3, 5), False),
+    "1x1 with padding by name": (lambda: nn.Conv2d(6, 4, 1, padding="same"), (2, 6, 3, 5), False),
+    "1x1 in groups": (lambda: nn.Conv2d(6, 4, 1, groups=2), (2, 6, 3, 5), False),
+    "1x1 with no batch": (lambda: nn.Conv2d(6, 4, 1), (6, 3, 5), False),
+    "1x1 in float64": (lambda: nn.Conv2d(6, 4, 1).double(), (2, 6, 3, 5), False),
+    "3x3": (lambda: nn.Conv2d(6, 4, 3), (2, 6, 3, 5), False),
+}
+
+
+@pytest.mark.parametrize("is_contiguous", [True, False])
+@pytest.mark.parametrize("name", LAYERS)
+@torch.no_grad()
+def test_each_layer_gives_what_it_gives_outside(name, is_contiguous, rerouted):
+    make_layer, shape, is_rerouted = LAYERS[name]
+    layer = make_layer()
+    inputs = torch.randn(shape, dtype=layer.weight.dtype)
+    if not is_contiguous:
+        inputs = inputs.movedim(1, -1).contiguous().movedim(-1, 1)
+    with OneDnnProducts():
+        outputs = layer(inputs)
+    torch.testing.assert_close(outputs, layer(inputs))
+    assert len(rerouted) == is_rerouted
+
+
+@pytest.mark.parametrize("name", ["test_vit", "test_convnext", "test_efficientnet", "test_byobnet"])
+@torch.no_grad()
+def test_a_whole_network_gives_what_it_gives_outside(name, rerouted):
+    model, images = timm.create_model(name, num_classes=0).eval(), torch.randn(3, 3, 160, 160)
+    with OneDnnProducts():
+        features = model(images)
+    torch.testing.assert_close(features, model(images))
+    assert rerouted
+
+
+def test_arguments_by_name_are_passed_on():
+    tokens, weight, bias = torch.randn(2, 5, 6), torch.randn(4, 6), torch.randn(4)
+    with OneDnnProducts():
+        outputs = nn.functional.linear(tokens, weight, bias=bias)
+    torch.testing.assert_close(outputs, tokens @ weight.T + bias)
+
+
+@pytest.mark.parametrize(
+    ("capability", "dtype", "n_calls"), [("AVX512", None, 2), ("AVX2", None, 0), ("AVX512", torch.bfloat16, 0)]
+)
+def test_each_batch_thread_reroutes_in_float32_with_avx512(monkeypatch, rerouted, capability, dtype, n_calls):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    images, batches = [Image.new("RGB", (8, 8))] * 2, [range(1), range(1, 2)]
+    with model_outputs(nn.Conv2d(3, 2, 1), images, batches, Preprocessing.for_size(8), dtype=dtype) as rows:
+        assert len(list(rows)) == 2
+    assert len(rerouted) == n_calls
+
+
+def test_nothing_is_rerouted_on_a_gpu_or_with_onednn_turned_off(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    assert isinstance(quickest_kernels(torch.device("cuda")), nullcontext)
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    assert isinstance(quickest_kernels(torch.device("cpu")), nullcontext)
