@@ -6,6 +6,7 @@
 __all__ = ['T', 'world_size', 'rank', 'is_main_process', 'accelerator', 'local_shard', 'all_gather', 'barrier', 'worker_context']
 
 # %% ../nbs/api/processes.ipynb #f91b65ce
+import atexit
 import os
 import sys
 from collections.abc import Sequence
@@ -38,7 +39,10 @@ def accelerator(cpu: bool = False) -> Any:
 
     # A body that is cut at its feature map has weights that get no gradient. The recipe's step sets its own precision.
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(cpu=cpu, mixed_precision="no", kwargs_handlers=[unused])
+    processes = Accelerator(cpu=cpu, mixed_precision="no", kwargs_handlers=[unused])
+    # A thread that is still tidying up after the last exchange when Python ends would abort the process.
+    atexit.register(processes.state.destroy_process_group)
+    return processes
 
 
 def local_shard(things: Sequence[T]) -> Sequence[T]:

@@ -11,9 +11,13 @@ from conftest import TINY, TINY_OPTIONS
 import rawtorch
 
 
+def launcher(port):
+    address = ["--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    return [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2, *address]
+
+
 def launch(*arguments, port):
-    launcher = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
-    command = [*launcher, "--main_process_ip", "127.0.0.1", "--main_process_port", port, "-m", "rawtorch", *arguments]
+    command = [*launcher(port), "-m", "rawtorch", *arguments]
     done = subprocess.run([*map(str, command), "--device", "cpu", "--json"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)  # fails if both processes printed
@@ -37,6 +41,28 @@ def test_cv_in_two_processes_with_a_frozen_stage(shapes, tmp_path, closed_port):
     results = launch("cv", shapes, "--out", tmp_path / "model", *options, port=closed_port)
     assert len({row["file"] for row in results["out_of_fold"]}) == results["n"] == 36
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "model.oof.csv"]
+
+
+THREADS_AT_EXIT = """
+import atexit, pathlib, sys, rawtorch
+from rawtorch.processes import rank
+
+def write_threads():
+    names = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+    pathlib.Path(sys.argv[2], f"{rank()}.threads").write_text("".join(names))
+
+atexit.register(write_threads)  # the first to be registered is the last to run
+rawtorch.train(sys.argv[1], model=sys.argv[3], size=32, epochs=1, device="cpu", report=False)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the threads' names from /proc")
+def test_no_thread_of_the_exchange_is_left_to_abort_a_finished_job(shapes, tmp_path, closed_port):
+    (tmp_path / "job.py").write_text(THREADS_AT_EXIT)
+    command = [*launcher(closed_port), tmp_path / "job.py", shapes, tmp_path, TINY["model"]]
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert ["gloo" in path.read_text() for path in tmp_path.glob("*.threads")] == [False, False]
 
 
 NOTEBOOK = """
