@@ -1,17 +1,21 @@
 """The default job: a linear probe that learns from every photo, and is scored on every photo out of fold."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 import torch
 from conftest import HELD_OUT, TINY, planned
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 from torch import nn
 
 import rawtorch
 from rawtorch import InputError
 from rawtorch.fast.features import body_features
-from rawtorch.fast.probe import fit_probe
+from rawtorch.fast.probe import _best_penalties, fit_probe
+from rawtorch.fast.solvers import SOLVERS
 from rawtorch.inference.prediction import evaluating
 from rawtorch.interop import from_learner, to_learner
 from rawtorch.reading.photos import read_photos
@@ -84,6 +88,36 @@ def test_confidence_on_new_photos_is_their_accuracy_whatever_the_penalty(penalty
     features, targets = clusters(6000, distance=1.5, seed=1)
     confidence = head(features).softmax(dim=1).amax(dim=1).mean().item()
     assert confidence == pytest.approx(accuracy(head(features), targets), abs=0.04)
+
+
+@pytest.mark.parametrize("penalty", [1.0, 100.0])
+def test_a_head_that_gets_every_photo_right_still_has_the_best_weights(penalty):
+    features, targets = clusters(150, distance=4, width=300)
+    weight, bias = SOLVERS["single-label"](features.numpy(), targets.numpy(), 3).fit(list(range(150)), penalty)
+    best = LogisticRegression(C=1 / penalty, solver="newton-cg", tol=1e-12).fit(features.double(), targets)
+    new = clusters(500, distance=2, width=300, seed=1)[0].double().numpy()
+    assert abs(softmax(new @ weight.T + bias, axis=1) - best.predict_proba(new)).max() < 0.005
+
+
+def test_a_strong_penalty_is_not_marked_down_for_being_unsure():
+    features, targets = clusters(600, distance=3)
+    solver = SOLVERS["single-label"](features.numpy(), targets.numpy(), 3)
+    losses = list(solver.losses((list(range(300)), list(range(300, 600)))))
+    assert losses[0] < 1.1 * min(losses)  # with round clusters, the strongest penalty points the right way too
+
+
+def test_no_fold_has_a_say_in_its_own_penalty_and_the_search_ends_when_every_loss_rises():
+    curves, asked = {0: [0, 9, 9, 9, 9], 1: [5, 4, 3, 4, 5], 2: [5, 4, 3, 4, 5]}, set()
+
+    def losses(holdout):
+        for place, loss in enumerate(curves[holdout[1][0]]):
+            asked.add(place)
+            yield loss
+
+    solver = SimpleNamespace(penalties=[1000, 100, 10, 1, 0.1], losses=losses)
+    with ThreadPoolExecutor(1) as pool:
+        assert _best_penalties(solver, [([], [fold]) for fold in curves], pool) == [10, 1000, 1000, 1000]
+    assert asked == {0, 1, 2, 3}
 
 
 def test_any_photo_can_be_found_suspect(sample, tmp_path):

@@ -35,7 +35,7 @@ def _conv2d(images: Tensor, weight: Tensor, bias: Tensor | None = None, *setting
 
 
 class OneDnnProducts(TorchFunctionMode):
-    """While a thread is in this context, oneDNN computes its linear layers and 1x1 convolutions. No model is changed."""
+    """While a thread is in this context, oneDNN computes its linear layers and 1x1 convolutions."""
 
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is nn.functional.linear and not kwargs:

@@ -10,14 +10,15 @@ import math
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import torch
-from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from .solvers import SOLVERS, Solver, Weights
+from .temperature import fit_temperature
 from ..reading.splits import Holdout
 from ..training.task import Task
 
@@ -31,16 +32,32 @@ def _scales(centred: Tensor, widths: Sequence[int]) -> Tensor:
     return (spreads / wanted).clamp(min=1e-12).repeat_interleave(sizes)  # (features,)
 
 # %% ../../nbs/api/fast/probe.ipynb #b5f16856
+_Value = TypeVar("_Value")
 _USUAL_PENALTY = 10.0  # where there are too few photos to find one
 _ENOUGH_TO_JUDGE = 1000  # held-out photos, beyond which more would not change the penalty
 
 
-def _but(values: Sequence[np.ndarray], left_out: int) -> list[np.ndarray]:
+def _but(values: Sequence[_Value], left_out: int) -> list[_Value]:
     return [value for number, value in enumerate(values) if number != left_out]
 
 
-def _best_penalty(solver: Solver, losses: Sequence[np.ndarray]) -> float:
-    return float(solver.penalties[np.argmin(np.sum(losses, axis=0))]) if losses else _USUAL_PENALTY
+def _best_penalties(solver: Solver, holdouts: Sequence[Holdout], pool: ThreadPoolExecutor) -> list[float]:
+    """The penalty for each fold, and last of all that for every photo."""
+    n_judging = max(2, math.ceil(_ENOUGH_TO_JUDGE / len(holdouts[0][1])))
+    judges = [solver.losses(holdout) for holdout in holdouts[:n_judging]]
+    best = [(math.inf, _USUAL_PENALTY)] * (len(holdouts) + 1)  # the lowest loss so far, and its penalty
+    searching = {fold for fold in range(len(best)) if _but(judges, fold)}
+    for penalty in solver.penalties:
+        losses = list(pool.map(next, judges))
+        for fold in sorted(searching):
+            loss, (lowest, _) = sum(_but(losses, fold)), best[fold]
+            if loss < lowest:
+                best[fold] = loss, float(penalty)
+            elif loss > 1.01 * lowest:
+                searching.remove(fold)
+        if not searching:
+            break
+    return [penalty for _, penalty in best]
 
 
 def _bias_shift(shortfalls: Sequence[np.ndarray]) -> np.ndarray | float:
@@ -58,23 +75,12 @@ def _fit_folds(solver: Solver, holdouts: Sequence[Holdout], penalty: float | Non
     with ThreadPoolExecutor(torch.get_num_threads()) as pool, threadpool_limits(1):
         penalties = [penalty or _USUAL_PENALTY] * len(row_sets)
         if penalty is None and holdouts:
-            n_judging = max(2, math.ceil(_ENOUGH_TO_JUDGE / len(holdouts[0][1])))
-            losses = list(pool.map(solver.losses, holdouts[:n_judging]))
-            penalties = [_best_penalty(solver, _but(losses, fold)) for fold in range(len(row_sets))]
+            penalties = _best_penalties(solver, holdouts, pool)
         # A fold has fewer photos, so it gets less penalty. Its head is then as sure of itself as the one that is kept.
         penalties = [one * (len(rows) / len(solver.features)) for one, rows in zip(penalties, row_sets, strict=True)]
         fits = list(pool.map(solver.fit, row_sets, penalties))
     shortfalls = list(map(solver.shortfalls, fits, holdouts))
     return [(weight, bias + _bias_shift(_but(shortfalls, fold))) for fold, (weight, bias) in enumerate(fits)]
-
-# %% ../../nbs/api/fast/probe.ipynb #6d2f7b32
-def _temperature(logits: Tensor, targets: Tensor, task: Task) -> float:
-    loss_func = task.loss_func()
-
-    def cost(log_temperature: float) -> float:
-        return len(logits) * loss_func(logits / math.exp(log_temperature), targets).item() + 2 * log_temperature**2
-
-    return math.exp(minimize_scalar(cost, bounds=(-4, 2), method="bounded").x)
 
 # %% ../../nbs/api/fast/probe.ipynb #f529894c
 def fit_probe(
@@ -96,7 +102,7 @@ def fit_probe(
     scales = _scales(centred, widths or [features.shape[1]])
     inputs = centred.div_(scales)  # in place, as the features of many photos are large
     solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance)
-    # scikit-learn warns of small classes and of stopping short, which only holds the weights down a little more.
+    # scikit-learn warns of small classes, and when float32 has no digits left for a further step.
     with warnings.catch_warnings(action="ignore"):
         fits = _fit_folds(solver, holdouts, penalty)
     *folds, (weight, bias) = [(torch.tensor(weight).float(), torch.tensor(bias).float()) for weight, bias in fits]
@@ -105,7 +111,9 @@ def fit_probe(
     for (_, held), fold in zip(holdouts, folds, strict=True):
         logits[held] = nn.functional.linear(inputs[held], *fold)
     rows = sorted(row for _, held in holdouts for row in held)
-    temperature = _temperature(logits[rows], targets[rows], task) if rows and solver.gives_probabilities else 1.0
+    temperature = 1.0
+    if rows and solver.gives_probabilities:
+        temperature = fit_temperature(logits[rows], targets[rows], task.loss_func(), len(rows))
     with torch.no_grad():
         head.weight.copy_(weight / scales / temperature)
         head.bias.copy_((bias - (weight / scales) @ centre) / temperature)

@@ -7,12 +7,15 @@ __all__ = ['Weights', 'SOLVERS', 'Solver']
 
 # %% ../../nbs/api/fast/solvers.ipynb #b53201dc
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import log_loss, mean_squared_error
+from sklearn.metrics import mean_squared_error
 
+from .temperature import fit_temperature
 from ..reading.splits import Holdout
 
 # %% ../../nbs/api/fast/solvers.ipynb #46584f31
@@ -36,8 +39,8 @@ class Solver(ABC):
         """The best weights for the photos in these rows."""
 
     @abstractmethod
-    def losses(self, holdout: Holdout) -> np.ndarray:
-        """The loss on the held-out rows under each of the `penalties`."""
+    def losses(self, holdout: Holdout) -> Iterator[float]:
+        """The loss on the held-out rows under each of the `penalties`. Each fit waits until it is asked for."""
 
     def shortfalls(self, weights: Weights, holdout: Holdout) -> np.ndarray:
         """For each output, by how much new photos fall short of those that were fitted. NaN where that is unknown."""
@@ -51,26 +54,45 @@ class _Logistic(Solver):
     """What the two tasks with classes share. Here `labels` has a number for each photo."""
 
     def _regression(self) -> LogisticRegression:
-        return LogisticRegression(max_iter=300, class_weight="balanced" if self.balance else None, warm_start=True)
+        class_weight = "balanced" if self.balance else None
+        return LogisticRegression(solver="newton-cg", tol=1e-6, class_weight=class_weight, warm_start=True)
 
-    def _fit_labels(self, labels: np.ndarray, rows: list[int], penalty: float) -> Weights:
-        """A logistic regression, with a row for each label that is present."""
-        regression = self._regression().set_params(C=1 / penalty).fit(self.features[rows], labels[rows])
-        weight, bias = regression.coef_, regression.intercept_
+    def _fit_labels(
+        self, labels: np.ndarray, rows: list[int], penalty: float, earlier: LogisticRegression | None = None
+    ) -> Weights:
+        """A logistic regression, with a row for each label that is present. It may go on from an earlier one."""
+        features, width = self.features[rows], self.features.shape[1]
+        features /= width**0.5  # indexing made a copy; each row now has a length of about 1
+        regression = (earlier or self._regression()).set_params(C=width / penalty).fit(features, labels[rows])
+        weight, bias = regression.coef_ / width**0.5, regression.intercept_
         if len(weight) == 1:  # for two classes scikit-learn keeps only the difference of their logits
             return np.concatenate([-weight, weight]) / 2, np.concatenate([-bias, bias]) / 2
         return weight, bias
 
-    def _label_losses(self, labels: np.ndarray, holdout: Holdout) -> np.ndarray:
-        kept, held = holdout
-        regression, fitted, losses = self._regression(), (self.features[kept], labels[kept]), []
-        weights = 1 / np.bincount(labels)[labels[held]] if self.balance else None
+    def _logits_by_penalty(self, labels: np.ndarray, holdout: Holdout) -> Iterator[np.ndarray]:
+        """The held-out rows' logits under each penalty, (rows, labels present)."""
+        (kept, held), regression = holdout, self._regression()
         for penalty in self.penalties:
-            probabilities = regression.set_params(C=1 / penalty).fit(*fitted).predict_proba(self.features[held])
-            losses.append(log_loss(labels[held], probabilities, labels=regression.classes_, sample_weight=weights))
-            if losses[-1] > 1.05 * min(losses):
-                break
-        return np.pad(losses, (0, len(self.penalties) - len(losses)), mode="edge")
+            weight, bias = self._fit_labels(labels, kept, penalty, regression)
+            yield self.features[held] @ weight.T + bias
+
+    def _label_losses(self, columns: list[np.ndarray], holdout: Holdout) -> Iterator[float]:
+        """The held-out loss under each penalty, over some columns of labels that share one temperature."""
+        kept, held = holdout
+        places = [np.searchsorted(np.unique(labels[kept]), labels[held]) for labels in columns]  # among the logits
+        targets = torch.tensor(np.concatenate(places))
+        weights = torch.ones(len(targets))
+        if self.balance:
+            weights = 1 / torch.tensor(np.concatenate([np.bincount(labels)[labels[held]] for labels in columns]))
+
+        def loss_func(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+            return (
+                weights * torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+            ).sum() / weights.sum()
+
+        for parts in zip(*(self._logits_by_penalty(labels, holdout) for labels in columns), strict=True):
+            logits = torch.tensor(np.concatenate(parts), dtype=torch.float64)
+            yield loss_func(logits / fit_temperature(logits, targets, loss_func, len(self.features)), targets).item()
 
 # %% ../../nbs/api/fast/solvers.ipynb #b664a252
 class _SingleLabelSolver(_Logistic):
@@ -80,8 +102,8 @@ class _SingleLabelSolver(_Logistic):
         weight[present], bias[present] = self._fit_labels(self.targets, rows, penalty)
         return weight, bias
 
-    def losses(self, holdout: Holdout) -> np.ndarray:
-        return self._label_losses(self.targets, holdout)
+    def losses(self, holdout: Holdout) -> Iterator[float]:
+        return self._label_losses([self.targets], holdout)
 
     def shortfalls(self, weights: Weights, holdout: Holdout) -> np.ndarray:
         gaps = super().shortfalls(weights, holdout)
@@ -113,11 +135,9 @@ class _MultiLabelSolver(_Logistic):
             weight[number], bias[number] = yes - no, yes_bias - no_bias
         return weight, bias
 
-    def losses(self, holdout: Holdout) -> np.ndarray:
-        total = np.zeros(len(self.penalties))
-        for number in self._varying(holdout[0])[:5]:
-            total += self._label_losses(self.targets[:, number].astype(int), holdout)
-        return total
+    def losses(self, holdout: Holdout) -> Iterator[float]:
+        columns = [self.targets[:, number].astype(int) for number in self._varying(holdout[0])[:5]]
+        return self._label_losses(columns, holdout) if columns else iter([0.0] * len(self.penalties))
 
 # %% ../../nbs/api/fast/solvers.ipynb #394165d1
 class _RidgeSolver(Solver):
@@ -130,10 +150,11 @@ class _RidgeSolver(Solver):
         ridge = Ridge(penalty).fit(self.features[rows], self.targets[rows])
         return ridge.coef_.reshape(self.n_outputs, -1), np.ravel(ridge.intercept_)
 
-    def losses(self, holdout: Holdout) -> np.ndarray:
+    def losses(self, holdout: Holdout) -> Iterator[float]:
         kept, held = holdout
-        fits = (self.fit(kept, penalty) for penalty in self.penalties)
-        return np.array([mean_squared_error(self.targets[held], self.features[held] @ w.T + b) for w, b in fits])
+        for penalty in self.penalties:
+            weight, bias = self.fit(kept, penalty)
+            yield mean_squared_error(self.targets[held], self.features[held] @ weight.T + bias)
 
 
 SOLVERS: dict[str, type[Solver]] = {
