@@ -359,6 +359,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'rawtorch.fast.kernels.OneDnnProducts.__torch_function__': ( 'api/fast/kernels.html#onednnproducts.__torch_function__',
                                                                                                     'rawtorch/fast/kernels.py'),
                                        'rawtorch.fast.kernels._conv2d': ('api/fast/kernels.html#_conv2d', 'rawtorch/fast/kernels.py'),
+                                       'rawtorch.fast.kernels._is_amd_with_avx512': ( 'api/fast/kernels.html#_is_amd_with_avx512',
+                                                                                      'rawtorch/fast/kernels.py'),
                                        'rawtorch.fast.kernels._linear': ('api/fast/kernels.html#_linear', 'rawtorch/fast/kernels.py'),
                                        'rawtorch.fast.kernels._pointwise': ('api/fast/kernels.html#_pointwise', 'rawtorch/fast/kernels.py'),
                                        'rawtorch.fast.kernels.quickest_kernels': ( 'api/fast/kernels.html#quickest_kernels',

@@ -80,11 +80,22 @@ def test_arguments_by_name_are_passed_on():
     torch.testing.assert_close(outputs, tokens @ weight.T + bias)
 
 
-@pytest.mark.parametrize(
-    ("capability", "dtype", "n_calls"), [("AVX512", None, 2), ("AVX2", None, 0), ("AVX512", torch.bfloat16, 0)]
-)
-def test_each_batch_thread_reroutes_in_float32_with_avx512(monkeypatch, rerouted, capability, dtype, n_calls):
+def pretend_cpu(monkeypatch, maker, capability):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"sse4a": maker == "AMD"}, raising=False)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+
+
+@pytest.mark.parametrize(
+    ("maker", "capability", "dtype", "n_calls"),
+    [
+        ("AMD", "AVX512", None, 2),
+        ("Intel", "AVX512", None, 0),
+        ("AMD", "AVX2", None, 0),
+        ("AMD", "AVX512", torch.bfloat16, 0),
+    ],
+)
+def test_each_batch_thread_reroutes_only_where_it_gains(monkeypatch, rerouted, maker, capability, dtype, n_calls):
+    pretend_cpu(monkeypatch, maker, capability)
     images, batches = [Image.new("RGB", (8, 8))] * 2, [range(1), range(1, 2)]
     with model_outputs(nn.Conv2d(3, 2, 1), images, batches, Preprocessing.for_size(8), dtype=dtype) as rows:
         assert len(list(rows)) == 2
@@ -92,7 +103,13 @@ def test_each_batch_thread_reroutes_in_float32_with_avx512(monkeypatch, rerouted
 
 
 def test_nothing_is_rerouted_on_a_gpu_or_with_onednn_turned_off(monkeypatch):
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    pretend_cpu(monkeypatch, "AMD", "AVX512")
     assert isinstance(quickest_kernels(torch.device("cuda")), nullcontext)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    assert isinstance(quickest_kernels(torch.device("cpu")), nullcontext)
+
+
+def test_nothing_is_rerouted_when_pytorch_cannot_name_the_maker(monkeypatch):
+    pretend_cpu(monkeypatch, "AMD", "AVX512")
+    monkeypatch.delattr(torch.cpu, "get_capabilities")
     assert isinstance(quickest_kernels(torch.device("cpu")), nullcontext)

@@ -45,9 +45,16 @@ class OneDnnProducts(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 # %% ../../nbs/api/fast/kernels.ipynb #df0f6b7e
+def _is_amd_with_avx512() -> bool:
+    if not hasattr(torch.cpu, "get_capabilities"):  # an older PyTorch cannot tell who made the processor
+        return False
+    is_amd = torch.cpu.get_capabilities().get("sse4a", False)  # instructions that Intel's processors lack
+    return is_amd and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
 def quickest_kernels(device: torch.device) -> AbstractContextManager[Any]:
     """The context in which to run a model on this device in float32."""
-    has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    if device.type == "cpu" and has_avx512 and torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled:
+    has_onednn = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
+    if device.type == "cpu" and has_onednn and _is_amd_with_avx512():
         return OneDnnProducts()
     return nullcontext()
