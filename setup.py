@@ -20,7 +20,8 @@ class BuildWithNotebooks(build_py):
         super().run()
         for part in ("lessons", "manual"):
             target = Path(self.build_lib, "rawtorch", "notebooks", part)
-            shutil.copytree(Path("nbs", part), target, ignore=shutil.ignore_patterns(".*", "_*"), dirs_exist_ok=True)
+            not_ours = shutil.ignore_patterns(".*", "_*", "my_project")  # a reader may have worked in this checkout
+            shutil.copytree(Path("nbs", part), target, ignore=not_ours, dirs_exist_ok=True)
 
 
 setup(

@@ -13,7 +13,7 @@ states the claim, the parameters name variables of the lesson, and the result is
 
 The cells run at a reader's size on real data, as far as the last that mentions one of those variables. Left out are
 the recap and all after it, sections with "proof" in their heading, statements that only call `plot_*`, `show_*`,
-`image_grid` or `prove`, and every section or cell whose heading or code contains a text from the file's `SKIP` list.
+`image_grid`, `prove` or `check`, and every section or cell whose heading or code contains a text from its `SKIP` list.
 
 Seed 0 is the lesson as written. The others shift every seed that is given to PyTorch, `random.seed` or
 `np.random.seed`, and each `random_state=N` and `SEED = N` in a cell. The figures are kept in claims/LESSON.json.
@@ -29,6 +29,7 @@ import random
 import re
 import runpy
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
@@ -47,7 +48,7 @@ from IPython.core.interactiveshell import InteractiveShell
 CLAIMS = Path(__file__).resolve().parent / "claims"
 LESSONS = CLAIMS.parents[1] / "nbs" / "lessons"
 SEEDS = (0, 1, 2)
-ONLY_SHOWS = re.compile(r"([\w.]+\.)?(plot_\w+|show_\w+|image_grid|prove)\(")
+ONLY_SHOWS = re.compile(r"([\w.]+\.)?(plot_\w+|show_\w+|image_grid|prove|check)\(")
 Claim = Callable[..., Comparison | list[Comparison]]
 
 
@@ -100,7 +101,8 @@ def run_cells(sources: Sequence[str], seed: int = 0, verbose: bool = False) -> d
     shell = InteractiveShell.instance()
     shell.reset()
     shift = 1000 * seed  # far enough that one run's seed 1 is not the next run's seed 0
-    with shifted_seeds(shift), chdir(LESSONS), redirect_stdout(sys.stderr if verbose else io.StringIO()):
+    printed = sys.stderr if verbose else io.StringIO()
+    with shifted_seeds(shift), tempfile.TemporaryDirectory() as empty, chdir(empty), redirect_stdout(printed):
         for source in sources:
             began = time.perf_counter()
             source = re.sub(r"(\brandom_state=|\bSEED = )(\d+)", lambda m: f"{m[1]}{int(m[2]) + shift}", source)

@@ -223,10 +223,12 @@ def standalone(program: str) -> str:
     for module in [*_in_import_order(set(sections) - {_PROGRAM}), _PROGRAM]:
         previous = None
         for statement in sections.get(module, []):
-            if previous is None:
+            if previous is None and len(sections) > 1:
                 title = module.rpartition(".")[2].strip("_")
                 text += f"{gap}# ---- {title} ----"
-            if previous and previous.module == statement.module and previous.last_line + 1 == statement.first_line:
+            if len(sections) == 1 and previous is None and not statement.source.startswith(("def ", "class ", "@")):
+                text += gap + statement.source  # as isort has it, constants follow the imports after one blank line
+            elif previous and previous.module == statement.module and previous.last_line + 1 == statement.first_line:
                 text += "\n" + statement.source  # constants that stood together stay together
             else:
                 text += "\n\n\n" + statement.source

@@ -189,7 +189,7 @@ def test_running_out_of_memory_names_the_cure(cli, shapes, tmp_path, monkeypatch
 def test_ladder(cli):
     status, out, _ = cli("ladder", "sample", "--photos", 20, "--epochs", 1, "--json")
     rungs = json.loads(out)["rungs"]
-    assert status == 0 and len(rungs) == 9
+    assert status == 0 and len(rungs) == 10 and rungs[-2]["name"] == "train.py"
     assert all(rung["max_difference"] <= 1e-6 and 0 <= rung["accuracy"] <= 1 for rung in rungs)
 
 

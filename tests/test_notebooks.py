@@ -7,12 +7,14 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from rawtorch.course import show_script
+from rawtorch.course.changes import changed_lines
+from rawtorch.scripts import lesson_scripts
 
 NBS = Path(__file__).parents[1] / "nbs"
-NOTEBOOKS = sorted(path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+NOTEBOOKS = sorted(path for path in NBS.rglob("*.ipynb") if not {".ipynb_checkpoints", "my_project"} & set(path.parts))
 LESSONS = [path for path in NOTEBOOKS if path.parent.name == "lessons"]
-SWAPS = LESSONS[1:10]
+MANUAL = [path for path in NOTEBOOKS if path.parent.name == "manual"]
+SWAPS = LESSONS[:10]
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
@@ -40,11 +42,11 @@ def test_only_the_set_up_cell_sizes_a_lesson(path):
         assert "lesson.pick(" not in cell.source or "start_lesson(" in cell.source, cell.source
 
 
-@each_lesson
+@pytest.mark.parametrize("path", [path for path in LESSONS if "capstone" not in path.stem], ids=lambda path: path.stem)
 def test_each_exercise_has_its_solution_alone_in_a_cell_and_wrong_answers_out_of_sight(path):
     cells = cells_of(path)
     wrong_answers = (NBS.parent / "tests" / "wrong_answers" / f"{path.stem}.py").read_text(encoding="utf-8")
-    checks = {i: found[1] for i, cell in enumerate(cells) if (found := re.search(r"@exercise\((\w+)\)", cell.source))}
+    checks = {i: found[1] for i, cell in enumerate(cells) if (found := re.search(r"@exercise\(\s*(\w+)", cell.source))}
     assert len(checks) >= 2 and f'verify_exercises("{path.name}", globals())' in cells[-1].source
     for i, name in checks.items():
         fold = cells[i + 1].source
@@ -52,11 +54,43 @@ def test_each_exercise_has_its_solution_alone_in_a_cell_and_wrong_answers_out_of
         assert len(re.findall(rf"^(?:def|class) {name}\b", wrong_answers, flags=re.MULTILINE)) >= 3, name
 
 
+@each_lesson
+def test_checks_and_diagram_code_are_folded(path):
+    for cell in cells_of(path, "code"):
+        if re.search(r"@exercise\(|^verify_exercises\(|^\s*show_steps\(", cell.source, flags=re.MULTILINE):
+            assert cell.metadata.get("jupyter", {}).get("source_hidden") and cell.metadata["code-fold"], cell.source
+
+
+@pytest.mark.parametrize("path", LESSONS + MANUAL, ids=lambda path: path.stem)
+def test_pictures_have_alt_text_and_the_prose_has_the_fields_words(path):
+    for cell in cells_of(path, "code"):
+        if any(kind.startswith("image/") for kind in kinds_shown(cell)):
+            assert len(cell.metadata.get("fig-alt", "")) > 15, cell.source
+    text = " ".join(cell.source for cell in cells_of(path))
+    assert not re.findall(r"\b(?:[Mm]end(?:s|ed)?|[Cc]ure[sd]?|runs part)\b", text)
+
+
+@pytest.mark.parametrize("name", lesson_scripts())
+def test_a_lesson_shows_todays_change_checks_the_readers_file_and_proves_its_own(name):
+    cells = cells_of(NBS / "lessons" / f"{name}.ipynb", "code")
+    (cell,) = (cell for cell in cells if cell.source.endswith("train_py.show_changes()"))
+    earlier = [files for each, files in lesson_scripts().items() if each < name]
+    for file, text in lesson_scripts()[name].items():
+        old = earlier[-1].get(file, "") if earlier else ""
+        changes = "\n".join(f"{mark} {line}" for mark, line in changed_lines(old, text))
+        assert changes in cell.outputs[0].data["text/plain"], "run tools/keep_outputs.py --scripts on it"
+    code = "\n".join(cell.source for cell in cells)
+    assert all(call in code for call in ("train_py.check()", "train_py.prove()", "replace="))
+
+
 @pytest.mark.parametrize("path", SWAPS, ids=lambda path: path.stem)
-def test_a_swap_lesson_shows_the_script_as_it_is_today(path):
-    (cell,) = (cell for cell in cells_of(path, "code") if f'show_script("{path.stem}")' in cell.source)
-    shown = [output.data["text/html"] for output in cell.outputs]
-    assert shown == [show_script(path.stem)._repr_html_()], "run tools/keep_outputs.py --scripts on it"
+def test_the_main_path_of_a_swap_uses_nothing_of_ours_that_the_script_does_not(path):
+    for cell in cells_of(path):
+        if "## Going deeper" in cell.source:
+            break
+        if cell.cell_type == "code":
+            modules = re.findall(r"^\s*(?:from|import) (rawtorch\S*)", cell.source, flags=re.MULTILINE)
+            assert all(re.match(r"rawtorch\.(parts|course|plots)", module) for module in modules), cell.source
 
 
 def test_no_output_holds_an_error_a_warning_or_a_path():
@@ -73,7 +107,7 @@ def test_every_link_between_notebooks_leads_somewhere():
 
 
 def test_the_lessons_form_a_chain_and_each_says_what_to_install():
-    assert len(LESSONS) == 21
+    assert len(LESSONS) == 22
     for lesson, following in zip(LESSONS, [*LESSONS[1:], None], strict=True):
         sources = [cell.source for cell in cells_of(lesson)]
         assert "%pip install" in sources[0]

@@ -30,7 +30,7 @@ def built(tmp_path_factory):
 
 def test_the_wheel_carries_the_course(built):
     names = zipfile.ZipFile(next(built.glob("*.whl"))).namelist()
-    assert sum(name.startswith("rawtorch/notebooks/lessons/") for name in names) == 21
+    assert sum(name.startswith("rawtorch/notebooks/lessons/") for name in names) == 22
     assert {"rawtorch/py.typed", "rawtorch/plots/report.html", "rawtorch/notebooks/manual/benchmarks.json"} <= set(
         names
     )
@@ -46,6 +46,6 @@ def test_an_install_works_outside_the_checkout(built, tmp_path, kind):
         assert "schedule" in run("env/bin/rawtorch", "ladder", "--photos", 20, "--epochs", 1, cwd=tmp_path)
         assert "accuracy" in run("env/bin/rawtorch", "train", "sample", "--out", "model", cwd=tmp_path)
         run("env/bin/rawtorch", "lessons", "course", "--no-open", cwd=tmp_path)
-        assert len(list(tmp_path.glob("course/lessons/*.ipynb"))) == 21
+        assert len(list(tmp_path.glob("course/lessons/*.ipynb"))) == 22
     finally:
         shutil.rmtree(tmp_path / "env")  # several gigabytes

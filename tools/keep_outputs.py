@@ -1,13 +1,15 @@
 """Run notebooks as a reader would, each in a fresh kernel, and keep the outputs that may be committed.
 
 python tools/keep_outputs.py NOTEBOOK...
-python tools/keep_outputs.py --scripts LESSON...    runs nothing, and only renews the train.py that each lesson shows
+python tools/keep_outputs.py --scripts LESSON...    runs nothing, and only renews the changes that each lesson shows
 """
 
 import base64
 import io
 import sys
+import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import nbformat
@@ -38,15 +40,30 @@ def shrink_picture(output: nbformat.NotebookNode) -> None:
         output.data["image/jpeg"] = encoded
 
 
+def hide_paths(output: nbformat.NotebookNode, folder: Path) -> None:
+    """Show this Python and the folder of the run as they might be on a reader's machine."""
+
+    def hidden(text: str) -> str:
+        return text.replace(sys.executable, "python").replace(str(folder), "~/rawtorch-lessons/lessons")
+
+    if "text" in output:
+        output.text = hidden(output.text)
+    for kind, value in output.get("data", {}).items():
+        if kind.startswith("text/"):
+            output.data[kind] = hidden(value)
+
+
 def renew_script(path: Path) -> None:
-    from rawtorch.course import show_script
+    from rawtorch.course import start_lesson, your_script
 
     notebook = nbformat.read(path, as_version=4)
     for cell in notebook.cells:
-        if cell.cell_type == "code" and cell.source.endswith(f'show_script("{path.stem}")'):
-            script = show_script(path.stem)
-            data = {"text/html": script._repr_html_(), "text/plain": repr(script)}
-            cell.outputs = [nbformat.v4.new_output("execute_result", data)]
+        if cell.cell_type == "code" and cell.source.endswith("train_py.show_changes()"):
+            with tempfile.TemporaryDirectory() as folder, chdir(folder):
+                changes = your_script(path.stem, start_lesson()).show_changes()
+                data = {"text/html": changes._repr_html_(), "text/plain": repr(changes)}
+                cell.outputs = [nbformat.v4.new_output("execute_result", data)]
+                hide_paths(cell.outputs[0], Path.cwd())
             nbformat.write(notebook, path)
 
 
@@ -54,7 +71,10 @@ def keep_outputs(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     metadata = dict(notebook.metadata)
     settings = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True, "timeout": None}
-    NotebookClient(notebook, resources={"metadata": {"path": path.parent}}, **settings).execute()
+    with tempfile.TemporaryDirectory() as empty:
+        # A lesson runs in an empty folder, where it finds no files of a reader's.
+        folder = (Path(empty) if path.parent.name == "lessons" else path.parent).resolve()
+        NotebookClient(notebook, resources={"metadata": {"path": folder}}, **settings).execute()
     notebook.metadata = metadata  # the kernel adds its own version
     for cell in notebook.cells:
         if cell.cell_type != "code":
@@ -65,6 +85,7 @@ def keep_outputs(path: Path) -> None:
         cell.outputs = [output for output in cell.outputs if not is_progress_bar(output)]
         for output in cell.outputs:
             shrink_picture(output)
+            hide_paths(output, folder)
             if "execution_count" in output:
                 output.execution_count = None
     nbformat.write(notebook, path)

@@ -3,7 +3,7 @@
 from .diagram import BLUE, GREEN, GREY, ORANGE, Box, show_parts, show_steps
 from .exercises import exercise, expect_tensor, verify_exercises
 from .lesson import start_lesson
-from .scripts import show_script
+from .scripts import your_script
 
 __all__ = [
     "BLUE",
@@ -14,8 +14,8 @@ __all__ = [
     "exercise",
     "expect_tensor",
     "show_parts",
-    "show_script",
     "show_steps",
     "start_lesson",
     "verify_exercises",
+    "your_script",
 ]

@@ -18,8 +18,8 @@ from pathlib import Path
 
 import rawtorch
 from ..console import say
-from .scripts import course_folder, train_scripts
 from ..errors import InputError
+from ..scripts import course_folder, finished_scripts, lesson_scripts
 from ..storage import StrPath, check_writable, write_file
 
 # %% ../../nbs/api/course/copying.ipynb #f68505ce
@@ -33,8 +33,10 @@ def _course_files() -> dict[Path, bytes]:
     for part in ("lessons", "manual"):
         for path in sorted((source / part).glob("[!.]*.*")):
             files[path.relative_to(source)] = path.read_bytes()
-    for lesson, script in train_scripts().items():
-        files[Path("scripts", f"train_{lesson}.py")] = script.encode()
+    for name, text in finished_scripts().items():
+        files[Path("scripts", name)] = text.encode()
+    for lesson, scripts in lesson_scripts().items():
+        files[Path("scripts", f"train_{lesson}.py")] = scripts["train.py"].encode()
     return files
 
 

@@ -56,14 +56,14 @@ def show_steps(*rows: Sequence[Box], arrows: bool = True) -> Figure:
 # %% ../../nbs/api/course/diagram.ipynb #e3a797b8
 # Each part's name, with what does its job in fastai and in plain PyTorch.
 PART_NAMES = {
-    "Dataset": ("DataBlock", "ImageDataset"),
+    "Dataset": ("DataBlock", "PhotoDataset"),
     "DataLoader": ("TfmdDL", "DataLoader"),
-    "model": ("vision_learner", "create_model"),
+    "model": ("vision_learner", "PhotoClassifier"),
     "loss": ("CrossEntropy\nLossFlat", "CrossEntropyLoss"),
     "optimizer": ("Adam", "AdamW"),
     "loop": ("Learner.fit", "fit"),
-    "schedule": ("fit_one_cycle", "one_cycle"),
-    "prediction": ("learn.predict", "predict_image"),
+    "schedule": ("fit_one_cycle", "cycle"),
+    "prediction": ("learn.predict", "classify"),
 }
 
 

@@ -9,9 +9,10 @@ __all__ = ['Exercise', 'exercise', 'expect_tensor', 'verify_exercises']
 import inspect
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import nbformat
@@ -24,10 +25,20 @@ from ..data.loaders import seeded
 _NO_HINT = "the check could not use your answer"
 
 
-def _files_of(answer: Any) -> set[str]:
-    """The cells in which a function, or a class's methods, were written."""
+def _code_of(answer: Any) -> list[CodeType]:
+    """The compiled code of a function, or of a class's methods."""
     members = vars(answer).values() if inspect.isclass(answer) else [answer]
-    return {inspect.unwrap(member).__code__.co_filename for member in members if inspect.isfunction(member)}
+    return [inspect.unwrap(member).__code__ for member in members if inspect.isfunction(member)]
+
+
+def _files_of(answer: Any) -> set[str]:
+    """The cells in which it was written."""
+    return {code.co_filename for code in _code_of(answer)}
+
+
+def _names_used(code: CodeType) -> set[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*map(_names_used, inner))
 
 
 @dataclass(frozen=True)
@@ -36,9 +47,14 @@ class Exercise:
 
     name: str
     check: Callable[[Any], object]
+    forbid: Collection[str] = ()  # the names of what the answer may not call
 
     def hint(self, answer: Any) -> str | None:
         """What is wrong with an answer, or None if it is right."""
+        used = {getattr(answer, "__name__", "")}.union(*map(_names_used, _code_of(answer)))
+        for name in self.forbid:
+            if name in used and name != self.name:
+                return f"write it without `{name}`, which would do the exercise for you."
         try:
             with seeded(0):  # the same verdict every time, and the lesson's own random numbers are left alone
                 self.check(answer)
@@ -59,11 +75,11 @@ class Exercise:
         return None
 
 
-def exercise(answer: Any) -> Callable[[Callable[[Any], object]], Exercise]:
+def exercise(answer: Any, forbid: Collection[str] = ()) -> Callable[[Callable[[Any], object]], Exercise]:
     """Decorate a check to run it on `answer` at once."""
 
     def run(check: Callable[[Any], object]) -> Exercise:
-        made = Exercise(answer.__name__, check)
+        made = Exercise(answer.__name__, check, forbid)
         hint = made.hint(answer)
         print("✓ Correct." if hint is None else f"✗ Not yet: {hint}")
         return made
@@ -96,28 +112,44 @@ def _wrong_answers(notebook: Path) -> list[tuple[str, str]]:
     return list(zip(pieces[::2], pieces[1::2], strict=True))
 
 
+def _passes_a_constant(task: Exercise, solution: Any) -> bool:
+    """Whether a function that keeps returning the solution's first result passes, as where a check has one input."""
+    results = []
+
+    def constant(*arguments: Any, **options: Any) -> Any:
+        if not results:
+            results.append(solution(*arguments, **options))
+        return results[0]
+
+    return inspect.isfunction(solution) and task.hint(constant) is None
+
+
 def verify_exercises(notebook: str | Path, namespace: dict[str, Any]) -> None:
-    """Under test: each check must pass its solution, fail the unsolved cell, and give each wrong answer its hint."""
+    """Under test: a check must pass its solution, fail the unsolved cell and a constant, and give fitting hints."""
     if not under_test():
         return
 
-    def hint_for(task: Exercise, code: str) -> str | None:
+    def answer_in(task: Exercise, code: str) -> Any:
         scope = dict(namespace)
         exec(compile(code, "<answer>", "exec"), scope)
-        return task.hint(scope[task.name])
+        return scope[task.name]
 
     exercises = {value.name: value for value in namespace.values() if isinstance(value, Exercise)}
     faults = [] if exercises else ["The lesson has no exercises."]
     for name, task in exercises.items():
         solution = next((code for code in _solutions(Path(notebook)) if _defines(code, name)), None)
-        if hint := hint_for(task, solution) if solution else "it is missing":
+        if solution is None:
+            faults.append(f"The solution of {name} is missing.")
+        elif hint := task.hint(answer_in(task, solution)):
             faults.append(f"The solution of {name} fails: {hint}")
+        elif _passes_a_constant(task, answer_in(task, solution)):
+            faults.append(f"The check of {name} passes an answer that always returns the same; try a second input.")
         hint = task.hint(namespace[name])
         if not hint or _NO_HINT in hint:
             faults.append(f"Unsolved, {name} gets: {hint}")
     for words, code in _wrong_answers(Path(notebook)):
         tasks = [task for name, task in exercises.items() if _defines(code, name)]
-        hint = hint_for(tasks[0], code) if tasks else "it answers no exercise"
+        hint = tasks[0].hint(answer_in(tasks[0], code)) if tasks else "it answers no exercise"
         if not hint or words not in hint or _NO_HINT in hint:
             faults.append(f"This should get a hint with {words!r}, and gets: {hint}\n{code}")
     assert not faults, "\n".join(faults)

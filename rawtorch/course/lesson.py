@@ -10,6 +10,7 @@ import os
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -67,20 +68,35 @@ class Lesson:
     def batch_size(self) -> int:
         return self.pick(16, 64, 8)
 
-    @property
-    def paths(self) -> list[Path]:
-        """Photos named like the Pets files: all of them, or some of each of a few classes."""
+    def _some(self, n_classes: int, n_each: int) -> list[Path]:
         by_class = defaultdict(list)
         for path in sorted(self.folder.glob("*.jpg")):
             by_class[label_from_name(path)].append(path)
-        n_classes, n_each = self.pick((self.n_classes, 50), (len(by_class), None), (3, 14))
         classes = sorted(by_class)[:: max(1, len(by_class) // n_classes)][:n_classes]
-        if not self.full and n_classes <= len(_BREEDS) and by_class.keys() >= set(_BREEDS):
+        if n_classes <= len(_BREEDS) and by_class.keys() >= set(_BREEDS):
             classes = _BREEDS[:n_classes]
         return sorted(path for name in classes for path in by_class[name][:n_each])
 
+    @property
+    def paths(self) -> list[Path]:
+        """Photos named like the Pets files: all of them, or some of each of a few classes."""
+        if self.tiny:
+            return self._some(3, 14)
+        return sorted(self.folder.glob("*.jpg")) if self.full else self._some(self.n_classes, 50)
+
+    @property
+    def photos(self) -> list[tuple[Path, str]]:
+        """The same photos with their labels, as `find_photos` gives them."""
+        return [(path, label_from_name(path)) for path in self.paths]
+
+    @cached_property
+    def few_photos(self) -> list[tuple[Path, str]]:
+        """The photos of the reader's script, which are the same in every lesson, with `FULL` too."""
+        paths = self.paths if self.tiny else self._some(len(_BREEDS), 50)
+        return [(path, label_from_name(path)) for path in paths]
+
     def loaders(self) -> tuple[DataLoader[Any], DataLoader[Any], list[str]]:
-        """The training loader, the validation loader and the classes that lessons 01 and 02 build."""
+        """The training loader, the validation loader and the classes of `make_datasets` and `make_loaders`."""
         train_set, valid_set = make_datasets(self.paths, self.size)
         return *make_loaders(train_set, valid_set, self.batch_size), train_set.vocab
 

@@ -7,9 +7,11 @@ __all__ = ['CONTROLS', 'ladder']
 
 # %% ../../nbs/api/interop/rungs.ipynb #796ed637
 import math
+import tempfile
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -24,13 +26,15 @@ from ..data.dataset import ToTensor, split_items, valid_transforms
 from ..errors import InputError
 from .bridge import opt_func
 from .proofs import RUNGS, Experiment, prove, reference_run
-from .recording import Recording
+from .recording import Comparison, Recording
+from .scripts.proof import Verdict, prove_script
 from ..models.transfer import create_model
 from ..reading.inspection import Photo, inspect_photo
 from ..reading.layouts import find_items
 from ..reading.photos import with_families
 from ..reading.splits import make_split
 from ..recipe import Reading
+from ..scripts import finished_scripts
 from ..storage import StrPath
 from ..training.loop import Step
 from ..training.task import LossFunc
@@ -84,6 +88,9 @@ CONTROLS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 # %% ../../nbs/api/interop/rungs.ipynb #30cf00fa
+_Proof = Comparison | Verdict
+
+
 def _choose_photos(data: StrPath, reading: Reading, limit: int, seed: int) -> list[Photo]:
     """At most `limit` readable photos, from few enough classes that a short run can learn them."""
     items, _ = split_items(find_items(data, reading).items, valid_share=0, seed=seed)
@@ -109,6 +116,36 @@ def _final_accuracy(recording: Recording, job: Experiment) -> float:
     n_batches = math.ceil(len(job.valid) / (2 * job.batch_size))
     logits, labels = (torch.cat([v for _, v in recording.values[kind][-n_batches:]]) for kind in ("logits", "labels"))
     return int((logits.argmax(dim=1) == labels).sum()) / len(labels)
+
+
+def _rung(
+    name: str, accuracy: float, frozen: _Proof, unfrozen: _Proof, mistake: str, control: _Proof
+) -> dict[str, Any]:
+    """A rung's figures."""
+    return {
+        "name": name,
+        "accuracy": accuracy,
+        "max_difference": max(frozen.max_difference, unfrozen.max_difference),
+        "frozen_difference": frozen.max_difference,
+        "unfrozen_difference": unfrozen.max_difference,
+        "control": mistake,
+        "control_difference": control.max_difference,
+        "proved": frozen.same and unfrozen.same and not control.same,
+    }
+
+
+def _script_rung(job: Experiment) -> dict[str, Any]:
+    """The reader's finished train.py, run as a file beside stock fastai."""
+    photos = [(path, job.labels[path]) for path in [*job.train, *job.valid]]
+    short = {"photos": photos[:11], "size": job.size, "batch_size": 4, "epochs": 1}
+    text = finished_scripts()["train.py"]
+    with tempfile.TemporaryDirectory() as folder:
+        right, wrong = Path(folder, "train.py"), Path(folder, "wrong.py")
+        right.write_text(text, encoding="utf-8")
+        wrong.write_text(text.replace('"weight_decay": 0.0}', '"weight_decay": 0.01}'), encoding="utf-8")
+        frozen = prove_script(right, photos, dtype=torch.float32, size=job.size, batch_size=job.batch_size, epochs=0)
+        unfrozen, control = prove_script(right, **short), prove_script(wrong, **short)
+    return _rung("train.py", frozen.accuracy, frozen, unfrozen, "decay on biases", control)
 
 
 def _ladder_table(rungs: list[dict[str, Any]]) -> str:
@@ -148,24 +185,16 @@ def ladder(
     stock_accuracy = _final_accuracy(reference_run(frozen, None), frozen)
     rungs: list[dict[str, Any]] = [{"name": "stock fastai", "accuracy": stock_accuracy, "max_difference": 0.0}]
     for part in progress(RUNGS, "ladder", unit="rung"):
+        if part == "train":
+            rungs.append(_script_rung(frozen))
         mistake, wrong_parts = controls[part]
         control, in_float64, in_float32 = (
             prove(unfrozen, part, **wrong_parts),
             prove(unfrozen, part),
             prove(frozen, part),
         )
-        rungs.append(
-            {
-                "name": part,
-                "accuracy": _final_accuracy(reference_run(frozen, part), frozen),
-                "max_difference": max(in_float32.max_difference, in_float64.max_difference),
-                "frozen_difference": in_float32.max_difference,
-                "unfrozen_difference": in_float64.max_difference,
-                "control": mistake,
-                "control_difference": control.max_difference,
-                "proved": in_float32.same and in_float64.same and not control.same,
-            }
-        )
+        accuracy = _final_accuracy(reference_run(frozen, part), frozen)
+        rungs.append(_rung(part, accuracy, in_float32, in_float64, mistake, control))
     reference_run.cache_clear()
 
     figures = {
@@ -179,8 +208,10 @@ def ladder(
     }
     legend = (
         "Each figure is the largest difference from the rung above, in batches, labels, logits, losses, rates,\n"
-        "weights and buffers. Held fixed: decoding, crop, order, first weights and dropout. The last rung is the\n"
-        "job `rawtorch train --head fastai`. It and the optimizer round differently, so in float32 they start each\n"
-        "step from the weights of the rung above, in its memory layout; in float64 they run free."
+        "weights and buffers. Held fixed: decoding, crop, order, first weights and dropout. The last two rungs are\n"
+        "whole programs. train.py is the course's script, run as a file beside stock fastai; its accuracy is after\n"
+        "one epoch, on a split of its own. train is `rawtorch train --head fastai`, beside the schedule's rung.\n"
+        "These two and the optimizer round differently, so in float32 both runs start each step from the same\n"
+        "weights, in the same memory layout; in float64 they run free."
     )
     return Summary(figures, f"{_ladder_table(rungs)}\n\n{legend}")
