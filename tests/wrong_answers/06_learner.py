@@ -1,99 +1,123 @@
-# hint: one group
-def make_learner(model, train_loader, valid_loader):
-    return fastai.Learner(
-        plain_dataloaders(train_loader, valid_loader),
-        model,
-        loss_func=nn.CrossEntropyLoss(),
-        opt_func=opt_func,
-        metrics=fastai.accuracy,
-    )
+# hint: run backwards
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in layers:
+        groups.append({"params": [p for p in layer.parameters() if p.ndim > 1], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [p for p in layer.parameters() if p.ndim == 1], "lr": lr, "weight_decay": 0.0})
+        lr = lr * factor
+    return AdamW(groups)
 
 
-# hint: still fastai's
-def make_learner(model, train_loader, valid_loader):
-    return fastai.Learner(
-        plain_dataloaders(train_loader, valid_loader),
-        model,
-        loss_func=nn.CrossEntropyLoss(),
-        splitter=splitter,
-        metrics=fastai.accuracy,
-    )
+# hint: last layer should have the rate
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in reversed(layers):
+        lr = lr * factor
+        groups.append({"params": [p for p in layer.parameters() if p.ndim > 1], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [p for p in layer.parameters() if p.ndim == 1], "lr": lr, "weight_decay": 0.0})
+    return AdamW(groups)
 
 
-# hint: decays the biases
-def make_learner(model, train_loader, valid_loader):
-    return fastai.Learner(
-        plain_dataloaders(train_loader, valid_loader),
-        model,
-        loss_func=nn.CrossEntropyLoss(),
-        opt_func=plain_adamw,
-        splitter=splitter,
-        metrics=fastai.accuracy,
-    )
+# hint: the rates should be
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in reversed(layers):
+        groups.append({"params": [p for p in layer.parameters() if p.ndim > 1], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [p for p in layer.parameters() if p.ndim == 1], "lr": lr, "weight_decay": 0.0})
+        lr = lr / 2
+    return AdamW(groups)
 
 
-# hint: with the brackets
-def make_learner(model, train_loader, valid_loader):
-    return fastai.Learner(
-        plain_dataloaders(train_loader, valid_loader),
-        model,
-        loss_func=nn.CrossEntropyLoss,
-        opt_func=opt_func,
-        splitter=splitter,
-        metrics=fastai.accuracy,
-    )
+# hint: the biases decay
+def layerwise_optimizer(layers, lr, factor):
+    return AdamW([{"params": layer.parameters(), "lr": lr * factor**i} for i, layer in enumerate(reversed(layers))])
 
 
-# hint: metrics=
-def make_learner(model, train_loader, valid_loader):
-    return fastai.Learner(
-        plain_dataloaders(train_loader, valid_loader),
-        model,
-        loss_func=nn.CrossEntropyLoss(),
-        opt_func=opt_func,
-        splitter=splitter,
-    )
+# hint: not by name
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in reversed(layers):
+        groups.append({"params": [layer.weight], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [layer.bias], "lr": lr, "weight_decay": 0.0})
+        lr = lr * factor
+    return AdamW(groups)
 
 
-# hint: fc alone
-def body_and_fc(resnet):
-    body = [p for name, p in resnet.named_parameters() if not name.startswith("fc.")]
-    return [list(resnet.fc.parameters()), body]
+# hint: frozen layer is left out
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in reversed(layers):
+        trainable = [p for p in layer.parameters() if p.requires_grad]
+        groups.append({"params": [p for p in trainable if p.ndim > 1], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [p for p in trainable if p.ndim == 1], "lr": lr, "weight_decay": 0.0})
+        lr = lr * factor
+    return AdamW(groups)
 
 
-# hint: neither group
-def body_and_fc(resnet):
-    stages = nn.Sequential(resnet.layer1, resnet.layer2, resnet.layer3, resnet.layer4)
-    return [list(stages.parameters()), list(resnet.fc.parameters())]
+# hint: in no group
+def layerwise_optimizer(layers, lr, factor):
+    groups = []
+    for layer in reversed(layers):
+        groups.append({"params": [p for p in layer.parameters() if p.ndim == 2], "lr": lr, "weight_decay": 0.01})
+        groups.append({"params": [p for p in layer.parameters() if p.ndim == 1], "lr": lr, "weight_decay": 0.0})
+        lr = lr * factor
+    return AdamW(groups)
 
 
-# hint: both groups
-def body_and_fc(resnet):
-    return [list(resnet.parameters()), list(resnet.fc.parameters())]
+# hint: the same rate
+def layerwise_optimizer(layers, lr, factor):
+    return AdamW(nn.Sequential(*layers).parameters(), lr=lr)
 
 
-# hint: not layers
-def body_and_fc(resnet):
-    layers = list(resnet.children())
-    return [layers[:-1], layers[-1:]]
+# hint: every one of its param_groups
+def left_out(model, optimizer):
+    held = set(optimizer.param_groups[0]["params"])
+    return [name for name, p in model.named_parameters() if p.requires_grad and p not in held]
 
 
-# hint: use list
-def body_and_fc(resnet):
-    body = [p for name, p in resnet.named_parameters() if not name.startswith("fc.")]
-    return [body, resnet.fc.parameters()]
+# hint: frozen parameter
+def left_out(model, optimizer):
+    held = {p for group in optimizer.param_groups for p in group["params"]}
+    return [name for name, p in model.named_parameters() if p not in held]
 
 
-# hint: as a square
-def validation_resizing(size):
-    return nn.Sequential(Resize(size))
+# hint: return the names
+def left_out(model, optimizer):
+    held = {p for group in optimizer.param_groups for p in group["params"]}
+    return [p for p in model.parameters() if p.requires_grad and p not in held]
 
 
-# hint: squishes
-def validation_resizing(size):
-    return nn.Sequential(Resize((size, size)))
+# hint: Return the others
+def left_out(model, optimizer):
+    held = {p for group in optimizer.param_groups for p in group["params"]}
+    return [name for name, p in model.named_parameters() if p.requires_grad and p in held]
 
 
-# hint: another image
-def validation_resizing(size):
-    return nn.Sequential(CenterCrop(2 * size), Resize(size))
+# hint: holds the head alone
+def left_out(model, optimizer):
+    return [name for name, p in model.named_parameters() if not p.requires_grad]
+
+
+# hint: should not decay
+def two_groups(model, lr):
+    return AdamW(model.parameters(), lr=lr)
+
+
+# hint: should still decay
+def two_groups(model, lr):
+    return AdamW(model.parameters(), lr=lr, weight_decay=0.0)
+
+
+# hint: does not hold the biases
+def two_groups(model, lr):
+    parameters = model.parameters()
+    weights = [p for p in parameters if p.ndim > 1]
+    others = [p for p in parameters if p.ndim <= 1]
+    return AdamW([{"params": weights}, {"params": others, "weight_decay": 0.0, "lr": lr}], lr=lr)
+
+
+# hint: rate that you are given
+def two_groups(model, lr):
+    weights = [p for p in model.parameters() if p.ndim > 1]
+    others = [p for p in model.parameters() if p.ndim == 1]
+    return AdamW([{"params": weights}, {"params": others, "weight_decay": 0.0}])
