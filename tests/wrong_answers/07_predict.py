@@ -50,56 +50,85 @@ def top_labels(model, image, classes, k):
     return [(n, share.item()) for share, n in zip(shares, numbers)]
 
 
-# hint: training mode
-def load_classifier(file):
-    saved = torch.load(file, map_location="cpu")
-    model = create_model("resnet18", len(saved["classes"]), pretrained=False)
-    model.load_state_dict(saved["weights"])
-    return model, saved["classes"]
-
-
-# hint: not in the model
-def load_classifier(file):
-    saved = torch.load(file, map_location="cpu")
-    model = create_model("resnet18", len(saved["classes"]), pretrained=False)
-    return model.eval(), saved["classes"]
-
-
-# hint: returns a report
-def load_classifier(file):
-    saved = torch.load(file, map_location="cpu")
-    model = create_model("resnet18", len(saved["classes"]), pretrained=False)
-    return model.load_state_dict(saved["weights"]), saved["classes"]
-
-
-# hint: size mismatch
-def load_classifier(file):
-    saved = torch.load(file, map_location="cpu")
-    model = create_model("resnet18", len(classes), pretrained=False)
-    model.load_state_dict(saved["weights"])
-    return model.eval(), saved["classes"]
-
-
-# hint: dropout off
-def class_probabilities(model, images):
+# hint: not along the batch
+def top_labels(model, image, classes, k):
+    model.eval()
     with torch.no_grad():
-        return model(images).softmax(dim=1)
+        probabilities = model(image.unsqueeze(0)).softmax(dim=0)[0]
+    shares, numbers = probabilities.topk(k)
+    return [(classes[n], share.item()) for share, n in zip(shares, numbers)]
+
+
+# hint: k pairs
+def top_labels(model, image, classes, k):
+    model.eval()
+    with torch.no_grad():
+        probabilities = model(image.unsqueeze(0)).softmax(dim=1)[0]
+    shares, numbers = probabilities.topk(2)
+    return [(classes[n], share.item()) for share, n in zip(shares, numbers)]
+
+
+# hint: likeliest first
+def top_labels(model, image, classes, k):
+    model.eval()
+    with torch.no_grad():
+        probabilities = model(image.unsqueeze(0)).softmax(dim=1)[0]
+    return sorted(zip(classes, probabilities.tolist()), key=lambda pair: pair[1])[-k:]
+
+
+# hint: the same tensors
+def snapshot(model):
+    return model.state_dict()
+
+
+# hint: the same tensors
+def snapshot(model):
+    return model.state_dict().copy()
+
+
+# hint: the same tensors
+def snapshot(model):
+    return {name: tensor.detach() for name, tensor in model.state_dict().items()}
+
+
+# hint: running statistics are missing
+def snapshot(model):
+    return {name: parameter.detach().clone() for name, parameter in model.named_parameters()}
+
+
+# hint: not a model
+def snapshot(model):
+    return deepcopy(model)
+
+
+# hint: dropout is on
+@torch.no_grad()
+def class_probabilities(model, images):
+    return model(images).softmax(dim=1)
 
 
 # hint: add up to 1
+@torch.no_grad()
 def class_probabilities(model, images):
-    with evaluating(model):
-        return model(images).sigmoid()
+    model.eval()
+    return model(images).sigmoid()
 
 
 # hint: the shape
-def class_probabilities(model, images):
-    with evaluating(model):
-        return model(images)[0].softmax(dim=0)
-
-
-# hint: mode that it had
+@torch.no_grad()
 def class_probabilities(model, images):
     model.eval()
-    with torch.no_grad():
-        return model(images).softmax(dim=1)
+    return model(images)[0].softmax(dim=0)
+
+
+# hint: recording of gradients
+def class_probabilities(model, images):
+    model.eval()
+    return model(images).softmax(dim=1)
+
+
+# hint: not the softmax of the logits
+@torch.no_grad()
+def class_probabilities(model, images):
+    model.eval()
+    return model(images).softmax(dim=0).softmax(dim=1)
