@@ -43,9 +43,24 @@ def count_trained(model):
     return [p.numel() for p in model.parameters() if p.requires_grad]
 
 
-# hint: you count 16
+# hint: the frozen tensors
 def count_trained(model):
     return sum(p.numel() for p in model.parameters() if not p.requires_grad)
+
+
+# hint: not learn.model
+def count_trained(model):
+    return sum(p.numel() for p in learn.model.parameters() if p.requires_grad)
+
+
+# hint: another model
+def count_trained(model):
+    return sum(p.numel() for p in model[1].parameters())
+
+
+# hint: compare with the targets
+def share_right(logits, targets):
+    return (logits.argmax(dim=1) == logits.argmax(dim=1)).float().mean()
 
 
 # hint: Which dimension

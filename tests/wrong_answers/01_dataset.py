@@ -1,151 +1,170 @@
-# hint: method called __len__
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: four examples each
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
+
+    def __len__(self):
+        return len(self.paths)
+
+    def __getitem__(self, index):
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
+
+
+# hint: called __len__
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def len(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path)), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
-# hint: there are 5 photos
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: open a photo in __getitem__
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = [Image.open(path) for path in paths], size
 
     def __len__(self):
-        return len(self.classes)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path)), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(self.paths[number], self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
-# hint: each folder's name once
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = sorted(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: yours of photo 1
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path)), self.classes.index(path.parent.name)
+        number, turns = index, index % 4
+        image = prepare(Image.open(self.paths[index]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
-# hint: not its name
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: yours of photo 1
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path)), path.parent.name
+        turns, number = divmod(index, len(self.paths))
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
-# hint: open the photo
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: dims=(1, 2)
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(path), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns), turns
 
 
-# hint: through the transform
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: has 3 turns, and needs 1
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return open_image(path), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(2, 1)), turns
 
 
-# hint: converts them to RGB
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+# hint: has 0 turns, and needs 1
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(Image.open(path)), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        torch.rot90(image, turns, dims=(1, 2))
+        return image, turns
+
+
+# hint: number of quarter turns
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
+
+    def __len__(self):
+        return 4 * len(self.paths)
+
+    def __getitem__(self, index):
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2)), 90 * turns
 
 
 # hint: return a pair
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.transform = transform
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path))
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size)
+        return torch.rot90(image, turns, dims=(1, 2))
 
 
-# hint: same crop
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        self.images = [transform(open_image(path)) for path in self.paths]
+# hint: crops in the middle
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.images[index], self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), self.size, training=True)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
-# hint: AttributeError
-class FolderDataset(Dataset):
-    def __init__(self, folder, transform):
-        self.paths = sorted(folder.glob("*/*.jpg"))
-        self.classes = make_vocab(path.parent.name for path in self.paths)
-        transform = transform
+# hint: should have the shape
+class TurnedPhotos(Dataset):
+    def __init__(self, paths, size):
+        self.paths, self.size = paths, size
 
     def __len__(self):
-        return len(self.paths)
+        return 4 * len(self.paths)
 
     def __getitem__(self, index):
-        path = self.paths[index]
-        return self.transform(open_image(path)), self.classes.index(path.parent.name)
+        number, turns = divmod(index, 4)
+        image = prepare(Image.open(self.paths[number]), 224)
+        return torch.rot90(image, turns, dims=(1, 2)), turns
 
 
 # hint: shape (3, 1, 1)
@@ -186,41 +205,53 @@ def denormalise(image):
     image * std + mean
 
 
+# hint: mean is still missing
+def denormalise(image):
+    return image * torch.tensor(IMAGENET_STD).view(3, 1, 1)
+
+
+# hint: do not multiply by 255
+def denormalise(image):
+    mean = torch.tensor(IMAGENET_MEAN).view(3, 1, 1)
+    std = torch.tensor(IMAGENET_STD).view(3, 1, 1)
+    return (image * std + mean) * 255
+
+
 # hint: missing from either split
-def two_datasets(train_paths, valid_paths):
-    train_labels = [label_from_name(path) for path in train_paths]
-    valid_labels = [label_from_name(path) for path in valid_paths]
-    classes = make_vocab(train_labels)
-    train_set = ImageDataset(train_paths, train_labels, classes, train_transforms())
-    valid_set = ImageDataset(valid_paths, valid_labels, classes, valid_transforms())
+def two_datasets(train_photos, valid_photos):
+    classes = sorted({label for _, label in train_photos})
+    train_set = PhotoDataset(train_photos, classes, 224, training=True)
+    valid_set = PhotoDataset(valid_photos, classes, 224, training=False)
     return train_set, valid_set
 
 
 # hint: missing from either split
-def two_datasets(train_paths, valid_paths):
-    train_labels = [label_from_name(path) for path in train_paths]
-    valid_labels = [label_from_name(path) for path in valid_paths]
-    classes = make_vocab(valid_labels)
-    train_set = ImageDataset(train_paths, train_labels, classes, train_transforms())
-    valid_set = ImageDataset(valid_paths, valid_labels, classes, valid_transforms())
+def two_datasets(train_photos, valid_photos):
+    classes = sorted({label for _, label in valid_photos})
+    train_set = PhotoDataset(train_photos, classes, 224, training=True)
+    valid_set = PhotoDataset(valid_photos, classes, 224, training=False)
     return train_set, valid_set
 
 
-# hint: each class once
-def two_datasets(train_paths, valid_paths):
-    train_labels = [label_from_name(path) for path in train_paths]
-    valid_labels = [label_from_name(path) for path in valid_paths]
-    classes = sorted(train_labels + valid_labels)
-    train_set = ImageDataset(train_paths, train_labels, classes, train_transforms())
-    valid_set = ImageDataset(valid_paths, valid_labels, classes, valid_transforms())
+# hint: each name once
+def two_datasets(train_photos, valid_photos):
+    classes = sorted(label for _, label in train_photos + valid_photos)
+    train_set = PhotoDataset(train_photos, classes, 224, training=True)
+    valid_set = PhotoDataset(valid_photos, classes, 224, training=False)
     return train_set, valid_set
 
 
 # hint: sorted
-def two_datasets(train_paths, valid_paths):
-    train_labels = [label_from_name(path) for path in train_paths]
-    valid_labels = [label_from_name(path) for path in valid_paths]
-    classes = list(dict.fromkeys(train_labels + valid_labels))
-    train_set = ImageDataset(train_paths, train_labels, classes, train_transforms())
-    valid_set = ImageDataset(valid_paths, valid_labels, classes, valid_transforms())
+def two_datasets(train_photos, valid_photos):
+    classes = list(dict.fromkeys(label for _, label in train_photos + valid_photos))
+    train_set = PhotoDataset(train_photos, classes, 224, training=True)
+    valid_set = PhotoDataset(valid_photos, classes, 224, training=False)
+    return train_set, valid_set
+
+
+# hint: leave the split
+def two_datasets(train_photos, valid_photos):
+    classes = sorted({label for _, label in train_photos + valid_photos})
+    train_set = PhotoDataset(train_photos, classes, 224, training=True)
+    valid_set = PhotoDataset(train_photos + valid_photos, classes, 224, training=False)
     return train_set, valid_set

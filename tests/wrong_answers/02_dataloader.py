@@ -1,3 +1,16 @@
+# hint: without
+def batches_of(dataset, batch_size):
+    yield from DataLoader(dataset, batch_size)
+
+
+# hint: in batches of 2
+def batches_of(dataset, batch_size):
+    for start in range(0, len(dataset) + 1, batch_size):
+        examples = [dataset[index] for index in range(start, min(start + batch_size, len(dataset)))]
+        images = torch.stack([image for image, target in examples]) if examples else torch.empty(0)
+        yield images, torch.tensor([target for image, target in examples])
+
+
 # hint: no slice
 def batches_of(dataset, batch_size):
     for start in range(0, len(dataset), batch_size):
@@ -24,7 +37,7 @@ def batches_of(dataset, batch_size):
         print(start)
 
 
-# hint: with the short one
+# hint: end with the short batch
 def batches_of(dataset, batch_size):
     for start in range(0, len(dataset) - batch_size + 1, batch_size):
         stop = min(start + batch_size, len(dataset))
@@ -96,37 +109,37 @@ def batches_of(dataset, batch_size):
 
 # hint: of the draws
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     return [1 - counts[target] / len(targets) for target in targets]
 
 
 # hint: of the draws
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     return [counts[target] / len(targets) for target in targets]
 
 
 # hint: not one for each class
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     return [1 / count for count in counts.values()]
 
 
 # hint: not one for each class
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     return {target: 1 / counts[target] for target in targets}
 
 
 # hint: above zero
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     return [1 // counts[target] for target in targets]
 
 
 # hint: `return` missing
 def balancing_weights(targets):
-    counts = Counter(targets)
+    counts = {target: targets.count(target) for target in set(targets)}
     [1 / counts[target] for target in targets]
 
 
@@ -143,3 +156,8 @@ def validation_loader(dataset, batch_size):
 # hint: keep the batch size
 def validation_loader(dataset, batch_size):
     return DataLoader(dataset, 1, drop_last=True)
+
+
+# hint: keep the batch size
+def validation_loader(dataset, batch_size):
+    return DataLoader(dataset, 8)
