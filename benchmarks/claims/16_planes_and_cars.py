@@ -10,6 +10,17 @@ def claim_baseline(untrained_loss, untrained_accuracy):
     return [near(untrained_loss, math.log(2), within=0.03), near(untrained_accuracy, 0.5, within=0.15)]
 
 
+def claim_large_logits(untrained):
+    "Our model starts far above log(8), and comes near it with BatchNorm's statistics and a smaller last layer."
+    built, fitted, smaller = untrained.values()
+    return [
+        above(built["loss"], 2 * math.log(8)),
+        near(fitted["spread of the logits"], math.sqrt(2), within=0.15),
+        above(fitted["loss"], smaller["loss"], by=0.3),
+        near(smaller["loss"], math.log(8), within=0.3),
+    ]
+
+
 def claim_the_curve_bends(history, best):
     "The validation loss falls and then climbs, while the training loss goes towards zero."
     return [
@@ -34,6 +45,11 @@ def claim_augmentation(history, augmented_history):
     ]
 
 
+def claim_underfitting(runs):
+    "The training loss of the head alone is hardly below log(2)."
+    return near(runs["head alone"]["losses"][-1], math.log(2), within=0.1)
+
+
 def claim_whole_model(runs):
     "The whole model is much better than the head alone."
     return above(runs["whole model"]["accuracy"], runs["head alone"]["accuracy"], by=0.05)
@@ -46,5 +62,5 @@ def claim_one_cycle(runs):
 
 def claim_larger(runs, interval, n_valid):
     "The intervals of the runs with and without larger pictures overlap."
-    lower, higher = sorted(runs[name]["accuracy"] for name in ("+ one cycle", "+ larger"))
-    return above(interval(lower, n_valid).high, interval(higher, n_valid).low)
+    plain, larger = (interval(runs[name]["accuracy"], n_valid) for name in ("+ one cycle", "+ larger"))
+    return [above(plain.high, larger.low), above(larger.high, plain.low)]

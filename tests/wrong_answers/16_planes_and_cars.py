@@ -29,7 +29,7 @@ def first_of_each(dataset, n):
     return Subset(dataset, places)
 
 
-# hint: a sure and right answer costs -1
+# hint: Is a logarithm missing
 def loss_of(logits, targets):
     return nn.functional.nll_loss(logits.softmax(dim=1), targets)
 
@@ -44,7 +44,17 @@ def loss_of(logits, targets):
     return nn.functional.cross_entropy(logits.softmax(dim=0), targets)
 
 
-# hint: the mean, over the batch
+# hint: using the targets
+def loss_of(logits, targets):
+    return nn.functional.cross_entropy(logits.detach(), logits.argmax(dim=1))
+
+
+# hint: no gradient
+def loss_of(logits, targets):
+    return nn.functional.cross_entropy(logits.detach(), targets)
+
+
+# hint: the sum over the batch
 def loss_of(logits, targets):
     return nn.functional.cross_entropy(logits, targets, reduction="sum")
 
@@ -68,6 +78,17 @@ def accuracy_of(model, batches):
     images, targets = map(torch.cat, zip(*batches))
     with torch.no_grad():
         return (model(images).argmax(dim=1) == targets).float().mean().item()
+
+
+# hint: you return 0.5
+def accuracy_of(model, batches):
+    images, targets = next(iter(batches))
+    return (model.eval()(images).argmax(dim=1) == targets).float().mean().item()
+
+
+# hint: 2 of 5
+def overall(batches):
+    return 0.75
 
 
 # hint: count equally
