@@ -28,6 +28,16 @@ class WeightedEnsemble(nn.Module):
         return sum(w * m(images) for m, w in zip(self.members, self.weights)) / sum(self.weights)
 
 
+# hint: Use the weights
+class WeightedEnsemble(nn.Module):
+    def __init__(self, members, weights):
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, images):
+        return average(torch.stack([member(images) for member in self.members]))
+
+
 # hint: super().__init__()
 class WeightedEnsemble(nn.Module):
     def __init__(self, members, weights):
@@ -54,19 +64,19 @@ def split_again(photos):
 
 
 # hint: pixels differ
-def transforms_for_test():
+def prepare_for_test(image):
     steps = [transforms.Resize(size), transforms.CenterCrop(size), transforms.ToTensor()]
-    return transforms.Compose([*steps, transforms.Normalize(IMAGENET_MEAN, IMAGENET_STD)])
+    return transforms.Compose([*steps, transforms.Normalize(IMAGENET_MEAN, IMAGENET_STD)])(image)
 
 
 # hint: pixels differ
-def transforms_for_test():
-    return augment
+def prepare_for_test(image):
+    return augment(image)
 
 
 # hint: should have the shape
-def transforms_for_test():
-    return timm.data.create_transform(**timm.data.resolve_model_data_config(tuned.body))
+def prepare_for_test(image):
+    return timm.data.create_transform(**timm.data.resolve_model_data_config(tuned.body))(image)
 
 
 # hint: missing from the sheet
