@@ -46,21 +46,45 @@ class KeptImages(torch.utils.data.Dataset):
         return self.pixels[index], self.targets[index]
 
 
+# hint: divide by that
+class KeptImages(torch.utils.data.Dataset):
+    def __init__(self, pixels, targets):
+        self.pixels, self.targets = pixels, targets
+
+    def __len__(self):
+        return len(self.pixels)
+
+    def __getitem__(self, index):
+        return torch.tensor(self.pixels[index]).permute(2, 0, 1) / 256, self.targets[index]
+
+
+# hint: has the target 4
+class KeptImages(torch.utils.data.Dataset):
+    def __init__(self, pixels, targets):
+        self.pixels, self.targets = pixels, targets
+
+    def __len__(self):
+        return len(self.pixels)
+
+    def __getitem__(self, index):
+        return torch.tensor(self.pixels[index]).permute(2, 0, 1) / 255, self.targets
+
+
 # hint: without no_grad
-def features_of(body, batches):
-    return torch.cat([body.eval()(images) for images, _ in batches])
+def features_of(backbone, batches):
+    return torch.cat([backbone.eval()(images) for images, _ in batches])
 
 
 # hint: in which mode
-def features_of(body, batches):
-    body.requires_grad_(False)
-    return torch.cat([body(images) for images, _ in batches])
+def features_of(backbone, batches):
+    backbone.requires_grad_(False)
+    return torch.cat([backbone(images) for images, _ in batches])
 
 
 # hint: in which mode
-def features_of(body, batches):
+def features_of(backbone, batches):
     with torch.no_grad():
-        return body(torch.cat([images for images, _ in batches]))
+        return backbone(torch.cat([images for images, _ in batches]))
 
 
 # hint: was edited
@@ -85,3 +109,10 @@ def cache_key(path, size):
     import hashlib
 
     return f"{path.name} {hashlib.sha256(path.read_bytes()).hexdigest()} {size}"
+
+
+# hint: the same key every time
+def cache_key(path, size):
+    import hashlib
+
+    return f"{hashlib.sha256(path.read_bytes()).hexdigest()} {size} {time.perf_counter_ns()}"
