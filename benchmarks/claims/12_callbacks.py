@@ -1,6 +1,6 @@
 from comparisons import above, below
 
-SKIP = ["import all as fastai", "fastai.Callback"]
+SKIP = ["import all as fastai", "by_fastai(", "The loop in pieces"]
 
 
 def claim_clipping(free_accuracy, clipped_accuracy, free_losses, clipped_losses):
@@ -24,6 +24,7 @@ def claim_scaler(scales):
     return [below(min(changes), 1), above(max(changes), 1)]
 
 
-def claim_early_stopping(history, losses, kept_accuracy):
-    "With wrong labels an early epoch is the best, and stopping there beats training on."
-    return [below(len(losses), len(history) / 2), above(kept_accuracy, history[-1].accuracy, by=0.05)]
+def claim_early_stopping(all_losses, losses):
+    "With wrong labels the validation loss falls and then rises, and stopping early saves most of the epochs."
+    lowest = min(losses)
+    return [above(losses[0], lowest, by=0.1), above(all_losses[-1], lowest, by=0.05), below(len(losses), 50)]

@@ -204,10 +204,29 @@ def my_loop(model, train_batches, valid_batches, optimizer, n_epochs):
         return scores
 
 
-# hint: PyTorch alone
+# hint: without
 def my_loop(model, train_batches, valid_batches, optimizer, n_epochs):
-    history = fit(model, train_batches, valid_batches, make_step(model, optimizer), n_epochs)
-    return [result.accuracy for result in history]
+    scores = []
+    for _ in range(n_epochs):
+        fit(model, train_batches, valid_batches, optimizer, 1)
+        logits, targets = get_logits(model, valid_batches)
+        scores.append((logits.argmax(dim=1) == targets).float().mean().item())
+    return scores
+
+
+# hint: run the model once
+def my_loop(model, train_batches, valid_batches, optimizer, n_epochs):
+    return [0.6] * n_epochs
+
+
+# hint: the same answer
+def top_two(logits, targets):
+    return 0.6
+
+
+# hint: a count
+def top_two(logits, targets):
+    return (logits.topk(2).indices == targets.unsqueeze(1)).sum()
 
 
 # hint: plain accuracy
@@ -233,37 +252,32 @@ def top_two(logits, targets):
     return is_hit.any(dim=1)
 
 
-# hint: a copy of the tensors
-def keep_best(model, results):
-    lowest, weights = float("inf"), None
-    for result in results:
-        if result.valid_loss < lowest:
-            lowest, weights = result.valid_loss, model.state_dict().copy()
-    model.load_state_dict(weights)
+# hint: dropout is still on
+@torch.no_grad()
+def mean_loss(model, batches):
+    losses = [nn.functional.cross_entropy(model(x), y, reduction="sum").item() for x, y in batches]
+    return sum(losses) / sum(len(y) for _, y in batches)
 
 
-# hint: a copy of the tensors
-def keep_best(model, results):
-    lowest, weights = float("inf"), None
-    for result in results:
-        if result.valid_loss < lowest:
-            lowest, weights = result.valid_loss, {name: tensor.detach() for name, tensor in model.state_dict().items()}
-    model.load_state_dict(weights)
+# hint: small last batch
+@torch.no_grad()
+def mean_loss(model, batches):
+    model.eval()
+    losses = [nn.functional.cross_entropy(model(x), y).item() for x, y in batches]
+    return sum(losses) / len(losses)
 
 
-# hint: statistics
-def keep_best(model, results):
-    lowest, weights = float("inf"), None
-    for result in results:
-        if result.valid_loss < lowest:
-            lowest, weights = result.valid_loss, {name: p.clone() for name, p in model.named_parameters()}
-    model.load_state_dict(weights, strict=False)
+# hint: not of batches
+@torch.no_grad()
+def mean_loss(model, batches):
+    model.eval()
+    losses = [nn.functional.cross_entropy(model(x), y, reduction="sum").item() for x, y in batches]
+    return sum(losses) / len(losses)
 
 
-# hint: lowest validation loss
-def keep_best(model, results):
-    lowest, weights = float("inf"), None
-    for result in results:
-        if result.train_loss < lowest:
-            lowest, weights = result.train_loss, deepcopy(model.state_dict())
-    model.load_state_dict(weights)
+# hint: all the photos
+@torch.no_grad()
+def mean_loss(model, batches):
+    model.eval()
+    losses = [nn.functional.cross_entropy(model(x), y).item() for x, y in batches]
+    return sum(losses) / sum(len(y) for _, y in batches)

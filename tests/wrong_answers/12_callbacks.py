@@ -33,6 +33,27 @@ def clip_gradients(parameters, max_norm):
         gradient *= max_norm / length
 
 
+# hint: without
+def clip_gradients(parameters, max_norm):
+    nn.utils.clip_grad_norm_(parameters, max_norm)
+
+
+# hint: should end with max_norm
+def clip_gradients(parameters, max_norm):
+    gradients = [parameter.grad for parameter in parameters]
+    length = torch.cat(gradients).norm()
+    for gradient in gradients:
+        gradient /= max(1, length)
+
+
+# hint: no gradient
+def clip_gradients(parameters, max_norm):
+    gradients = [parameter.grad for parameter in parameters]
+    length = torch.cat(gradients).norm()
+    for gradient in gradients:
+        gradient *= min(1, max_norm / length)
+
+
 # hint: not the size
 def update_in_pieces(model, optimizer, pieces):
     optimizer.zero_grad()
@@ -97,3 +118,12 @@ def train_safely(model, results):
         if result.valid_loss < lowest:
             lowest, best_weights = result.valid_loss, deepcopy(model.state_dict())
     model.load_state_dict(best_weights)
+
+
+# hint: statistics
+def train_safely(model, results):
+    lowest = math.inf
+    for result in results:
+        if result.valid_loss < lowest:
+            lowest, best_weights = result.valid_loss, {name: p.clone() for name, p in model.named_parameters()}
+    model.load_state_dict(best_weights, strict=False)
