@@ -2,7 +2,7 @@ import math
 
 from comparisons import above, below
 
-SKIP = ["How fastai differs", "What belongs together", "Your train.py"]
+SKIP = ["Your train.py"]
 
 
 def claim_sgd_by_hand_learns(accuracies, valid_losses):

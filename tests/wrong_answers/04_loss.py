@@ -54,6 +54,59 @@ def my_cross_entropy(logits, targets):
     return -log_probabilities[rows, targets].mean().item()
 
 
+# hint: without
+def my_cross_entropy(logits, targets):
+    return nn.functional.cross_entropy(logits, targets)
+
+
+# hint: without
+def my_cross_entropy(logits, targets):
+    return nn.CrossEntropyLoss()(logits, targets)
+
+
+# hint: without
+def my_cross_entropy(logits, targets):
+    return loss_func(logits, targets)
+
+
+# hint: without
+def my_cross_entropy(logits, targets):
+    return nn.functional.nll_loss(logits.log_softmax(dim=1), targets)
+
+
+# hint: without
+def my_cross_entropy(logits, targets):
+    return nn.functional.cross_entropy(logits.detach(), logits.argmax(1))
+
+
+# hint: use the targets
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, logits.argmax(1)].mean()
+
+
+# hint: do not detach
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.detach().log_softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
+# hint: take the logarithm
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits.softmax(dim=1)
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
+# hint: its gradient is not
+def my_cross_entropy(logits, targets):
+    log_probabilities = logits - logits.logsumexp(dim=1, keepdim=True).detach()
+    rows = torch.arange(len(targets))
+    return -log_probabilities[rows, targets].mean()
+
+
 # hint: clear the gradients
 def sgd_step(model, inputs, targets, rate):
     loss = loss_func(model(inputs), targets)
@@ -65,7 +118,7 @@ def sgd_step(model, inputs, targets, rate):
     return loss.item()
 
 
-# hint: subtract the rate
+# hint: went uphill
 def sgd_step(model, inputs, targets, rate):
     loss = loss_func(model(inputs), targets)
     loss.backward()
@@ -133,6 +186,87 @@ def sgd_step(model, inputs, targets, rate):
     return loss
 
 
+# hint: use the `rate`
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= 0.5 * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: use the `rate`
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= 0.01 * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: use the `rate`
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: not the sum
+def sgd_step(model, inputs, targets, rate):
+    loss = nn.functional.cross_entropy(model(inputs), targets, reduction="sum")
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+                parameter.grad = None
+    return loss.item()
+
+
+# hint: before the update
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+                parameter.grad = None
+    return loss_func(model(inputs), targets).item()
+
+
+# hint: `return` missing
+def sgd_step(model, inputs, targets, rate):
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.grad is not None:
+                parameter -= rate * parameter.grad
+                parameter.grad = None
+
+
+# hint: without
+def sgd_step(model, inputs, targets, rate):
+    optimizer = torch.optim.SGD(model.parameters(), lr=rate)
+    loss = loss_func(model(inputs), targets)
+    loss.backward()
+    optimizer.step()
+    optimizer.zero_grad()
+    return loss.item()
+
+
 # hint: add up to 1
 def loss_and_probabilities(logits, targets):
     return nn.functional.cross_entropy(logits, targets), logits
@@ -151,3 +285,28 @@ def loss_and_probabilities(logits, targets):
 # hint: the loss and the probabilities
 def loss_and_probabilities(logits, targets):
     return nn.functional.cross_entropy(logits, targets)
+
+
+# hint: use the targets
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits.detach(), logits.argmax(1)), logits.softmax(dim=1)
+
+
+# hint: use the targets
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, logits.argmax(1)), logits.softmax(dim=1)
+
+
+# hint: Do not detach
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits.detach(), targets), logits.softmax(dim=1)
+
+
+# hint: take the mean
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, targets, reduction="sum"), logits.softmax(dim=1)
+
+
+# hint: that the logits stand for
+def loss_and_probabilities(logits, targets):
+    return nn.functional.cross_entropy(logits, targets), logits.softmax(dim=1).softmax(dim=1)
