@@ -16,16 +16,19 @@ def claim_the_penalty(fold_losses):
     return [above(fold_losses[end], min(fold_losses), by=0.05) for end in (0, -1)]
 
 
-def claim_fine_tuning(probe_accuracy, tuned_accuracy, split_scores):
-    "On one fold, fine-tuning and the probe differ by less than the probe did from split to split."
-    return near(tuned_accuracy, probe_accuracy, within=max(split_scores) - min(split_scores))
+def claim_fine_tuning(comparison, probe_seconds, tuned_seconds):
+    "Over five folds, fine-tuning and the probe differ by less than two folds do, and the probe is far quicker."
+    probe, tuned = comparison.loc["probe"], comparison.loc["fine-tuned"]
+    by_fold = comparison.filter(like="fold")
+    spread = (by_fold.max(axis=1) - by_fold.min(axis=1)).min()
+    return [near(tuned["all"], probe["all"], within=min(spread, 0.05)), above(tuned_seconds, 30 * probe_seconds)]
 
 
 def claim_the_search(trials, finished, sizes):
-    "The search beats our own recipe, its five best trials use larger photos, and some trials are pruned."
+    "The search beats our own recipe, most of its five best trials use larger photos, and some trials are pruned."
     return [
         below(finished["loss"].min(), trials["loss"][0], by=0.02),
-        above(finished.nsmallest(5, "loss")["size"].min(), sizes[0]),
+        above(finished.nsmallest(5, "loss")["size"].median(), sizes[0]),
         below(len(finished), len(trials)),
     ]
 

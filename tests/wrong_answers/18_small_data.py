@@ -22,6 +22,23 @@ def make_folds(labels, n_folds):
     return [(rows, rows[k::n_folds]) for k in range(n_folds)]
 
 
+# hint: without
+def make_folds(labels, n_folds):
+    return list(StratifiedKFold(n_folds).split(labels, labels))
+
+
+# hint: come first
+def make_folds(labels, n_folds):
+    rows = sorted(range(len(labels)), key=labels.__getitem__)
+    return [(rows[k::n_folds], [row for row in rows if row not in rows[k::n_folds]]) for k in range(n_folds)]
+
+
+# hint: return 2 pairs
+def make_folds(labels, n_folds):
+    rows = sorted(range(len(labels)), key=labels.__getitem__)
+    return [([row for row in rows if row not in rows[k::3]], rows[k::3]) for k in range(3)]
+
+
 # hint: [2, 3, 1, 3]
 def fold_models(new_model, train, folds):
     untrained, models = new_model(), []
@@ -37,7 +54,7 @@ def fold_models(new_model, train, folds):
     return [train(model, kept).copy() for kept, _ in folds]
 
 
-# hint: the rows [2]
+# hint: not on the held rows
 def fold_models(new_model, train, folds):
     return [train(new_model(), held) for _, held in folds]
 
@@ -57,21 +74,31 @@ def result_of_search(scores, score_on_hold_out):
     return sum(scores.values()) / len(scores)
 
 
+# hint: as it is
+def result_of_search(scores, score_on_hold_out):
+    best = max(scores, key=scores.get)
+    return (scores[best] + score_on_hold_out(best)) / 2
+
+
 # hint: still be augmented
 def datasets_of(kept_rows, held_rows):
-    return loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
+    plain = plain_transform(backbone, size)
+    return dataset_of(kept_rows, plain), dataset_of(held_rows, plain)
 
 
 # hint: the same, and plain
 def datasets_of(kept_rows, held_rows):
-    train_set, valid_set = loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
-    valid_set.transform = transforms.Compose([transforms.RandomRotation(15), valid_set.transform])
-    return train_set, valid_set
+    plain = plain_transform(backbone, size)
+    return dataset_of(kept_rows, plain), dataset_of(held_rows, v2.Compose([v2.RandomRotation(15), plain]))
 
 
 # hint: the same, and plain
 def datasets_of(kept_rows, held_rows):
-    train_set, valid_set = loader_of(kept_rows, body, size).dataset, loader_of(held_rows, body, size).dataset
-    train_set.transform = transforms.Compose([transforms.RandomRotation(15), train_set.transform])
-    valid_set.transform = transforms.Compose([transforms.RandomRotation((15, 15)), valid_set.transform])
-    return train_set, valid_set
+    plain = plain_transform(backbone, size)
+    always_turned = v2.Compose([v2.RandomRotation((15, 15)), plain])
+    return dataset_of(kept_rows, augment), dataset_of(held_rows, always_turned)
+
+
+# hint: each with its own rows
+def datasets_of(kept_rows, held_rows):
+    return dataset_of(kept_rows, augment), dataset_of(kept_rows, plain_transform(backbone, size))
