@@ -18,6 +18,11 @@ def body_of(weights):
     return body.load_state_dict({name.removeprefix("body.model."): weights[name] for name in weights}, strict=False)
 
 
+# hint: that you are given
+def body_of(weights):
+    return learn.model[0].model.eval()
+
+
 # hint: decay
 def make_optimizer(model):
     return torch.optim.AdamW(model.parameters(), 1e-3, betas=(0.9, 0.99), eps=1e-5)
