@@ -3,7 +3,7 @@ from comparisons import above, below
 
 def claim_several_labels(history):
     "The head gets both labels of most photos right."
-    return above(history[-1].accuracy, 0.8)
+    return above(history[-1].metrics["strict_accuracy"], 0.8)
 
 
 def claim_kind_metric(each_answer, whole_photos):
