@@ -1,7 +1,5 @@
 from comparisons import above, below, near
 
-SKIP = ["import all as fastai", "fastai.LabelSmoothing"]
-
 
 def claim_weights(is_right, is_rare):
     "Class weights raise the recall of the rare breeds."

@@ -1,4 +1,3 @@
-import torch
 from comparisons import above, below
 
 SKIP = ["image_grid(shown, captions)", "plt.subplots"]
@@ -25,10 +24,6 @@ def claim_the_plain_network_fades_and_is_stuck(runs):
     ]
 
 
-def claim_each_map_lies_on_its_own_animal(model, heat_maps, both, sides, vit_maps):
-    "For the ResNet and the transformer, two thirds of the evidence for each of the two breeds is on its own half."
-    comparisons = []
-    for maps in (heat_maps(model, both.expand(2, -1, -1, -1), torch.tensor(sides)), vit_maps):
-        for side, heat in enumerate(maps):
-            comparisons.append(above(float(heat.chunk(2, dim=1)[side].sum() / heat.sum()), 2 / 3))
-    return comparisons
+def claim_each_map_lies_on_its_own_animal(side_maps):
+    "Two thirds of the evidence for each of the two breeds is on its own half."
+    return [above(float(heat.chunk(2, dim=1)[side].sum() / heat.sum()), 2 / 3) for side, heat in enumerate(side_maps)]

@@ -17,6 +17,18 @@ def smooth_targets(targets, n_classes, smoothing):
     return (1 - smoothing) * nn.functional.one_hot(targets) + smoothing / n_classes
 
 
+# hint: that you are given
+def smooth_targets(targets, n_classes, smoothing):
+    return 0.9 * nn.functional.one_hot(targets, n_classes) + 0.1 / n_classes
+
+
+# hint: the targets must be too
+def paste_strip(images, targets):
+    mixed, width = images.clone(), images.shape[-1] // 4
+    mixed[..., :width] = images[torch.randperm(len(images)), :, :, :width]
+    return mixed, targets
+
+
 # hint: still its own
 def paste_strip(images, targets):
     mixed, width, partners = images.clone(), images.shape[-1] // 4, torch.randperm(len(images))
@@ -50,6 +62,6 @@ def chances_of(targets):
     return (1 - targets.bincount() / len(targets))[targets]
 
 
-# hint: same total
+# hint: the larger chances
 def chances_of(targets):
     return targets.bincount()[targets] / len(targets)
