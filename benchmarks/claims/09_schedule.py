@@ -1,6 +1,6 @@
 from comparisons import above, below
 
-SKIP = ["toy_learner", "settings_of(", "find_lr(model.head", "sharey=True"]
+SKIP = ["scheduler = OneCycleLR("]
 
 
 def claim_a_falling_rate_beats_fixed_ones(toy_losses):
@@ -8,6 +8,18 @@ def claim_a_falling_rate_beats_fixed_ones(toy_losses):
     return [below(toy_losses["cosine"][-1], toy_losses[name][-1] / 3) for name in ("high", "low")]
 
 
-def claim_fine_tuning_beats_the_frozen_run(frozen, tuned):
-    "On the leaves, fine_tune ends more than four points above the frozen run, and with a lower loss."
-    return [above(tuned[-1].accuracy, frozen[-1].accuracy, by=0.04), below(tuned[-1].valid_loss, frozen[-1].valid_loss)]
+def claim_the_valley_is_on_the_way_down(rates, losses, suggestion, lr):
+    "The finder's loss falls and then blows up. The suggestion is on the way down, and our rate further on."
+    bottom, suggested = losses.index(min(losses[10:])), rates.index(suggestion)
+    return [
+        below(losses[suggested], max(losses[10:suggested]), by=0.05),
+        below(suggestion, lr),
+        below(lr, rates[bottom] / 3),
+        above(losses[-1], 2 * losses[bottom]),
+    ]
+
+
+def claim_the_two_stages_train_well(model, valid, get_logits):
+    "At our rate, the two stages end with most of the validation photos right."
+    logits, targets = get_logits(model, valid)
+    return above((logits.argmax(dim=1) == targets).float().mean().item(), 0.75)

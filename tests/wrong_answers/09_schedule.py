@@ -1,150 +1,118 @@
-# hint: before super().__init__
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        super().__init__(optimizer)
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = (self.total_steps - n) / (self.total_steps - self.warmup_steps)
-        return [height * peak for peak in self.base_lrs]
-
-
-# hint: call super()
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = (self.total_steps - n) / (self.total_steps - self.warmup_steps)
-        return [height * peak for peak in self.base_lrs]
-
-
 # hint: way down
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-        super().__init__(optimizer)
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = 1 - n / self.total_steps
-        return [height * peak for peak in self.base_lrs]
+def triangle(step, warmup_steps, total_steps):
+    if step < warmup_steps:
+        return step / warmup_steps
+    return 1 - step / total_steps
 
 
-# hint: peak of its own
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-        super().__init__(optimizer)
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = (self.total_steps - n) / (self.total_steps - self.warmup_steps)
-        return [height for _ in self.base_lrs]
+# hint: way up
+def triangle(step, warmup_steps, total_steps):
+    if step < warmup_steps:
+        return step / total_steps
+    return (total_steps - step) / (total_steps - warmup_steps)
 
 
-# hint: return a list
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-        super().__init__(optimizer)
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = (self.total_steps - n) / (self.total_steps - self.warmup_steps)
-        return height * self.base_lrs[0]
+# hint: at step 0
+def triangle(step, warmup_steps, total_steps):
+    if step < warmup_steps:
+        return (step + 1) / warmup_steps
+    return (total_steps - step) / (total_steps - warmup_steps)
 
 
-# hint: first rates
-class Triangle(LRScheduler):
-    def __init__(self, optimizer, warmup_steps, total_steps):
-        self.warmup_steps, self.total_steps = warmup_steps, total_steps
-        super().__init__(optimizer)
-
-    def get_lr(self):
-        n = self.last_epoch
-        if n < self.warmup_steps:
-            height = n / self.warmup_steps
-        else:
-            height = (self.total_steps - n) / (self.total_steps - self.warmup_steps)
-        return [height * group["lr"] for group in self.optimizer.param_groups]
+# hint: should fall
+def triangle(step, warmup_steps, total_steps):
+    if step < warmup_steps:
+        return step / warmup_steps
+    return (step - warmup_steps) / (total_steps - warmup_steps)
 
 
-# hint: 1, 2 and 1
-def three_stages(model):
-    first, second = fine_tune_stages(model, 2)
-    return [first, second, fine_tune_stages(model, 2, lr=2e-4)[1]]
+# hint: one plain number
+def triangle(step, warmup_steps, total_steps):
+    if step < warmup_steps:
+        return step / warmup_steps
 
 
-# hint: each layer group
-def three_stages(model):
-    first, second = fine_tune_stages(model, 2)
-    gentler = second.rates[-1] / 10
-    return [first, second, Stage(False, 1, gentler, second.warmup, second.div)]
+# hint: Jump back
+def with_restarts(step, period, peak):
+    return cosine(peak, 0, step / period)
 
 
-# hint: each layer group
-def three_stages(model):
-    first, second = fine_tune_stages(model, 2)
-    gentler = [1e-6, 1e-5, 1e-4]
-    return [first, second, Stage(False, 1, gentler, second.warmup, second.div)]
+# hint: should go down
+def with_restarts(step, period, peak):
+    return cosine(0, peak, step % period / period)
 
 
-# hint: a tenth
-def three_stages(model):
-    first, second = fine_tune_stages(model, 2)
-    gentler = [rate / 10 for rate in first.rates]
-    return [first, second, Stage(False, 1, gentler, second.warmup, second.div)]
+# hint: with a peak of
+def with_restarts(step, period, peak):
+    return cosine(1, 0, step % period / period)
 
 
-# hint: only the first
-def three_stages(model):
-    first, second = fine_tune_stages(model, 2)
-    gentler = [rate / 10 for rate in second.rates]
-    return [first, second, Stage(True, 1, gentler, second.warmup, second.div)]
+# hint: 1 / period
+def with_restarts(step, period, peak):
+    return cosine(peak, 0, step % period)
+
+
+# hint: follow a cosine
+def with_restarts(step, period, peak):
+    return peak * (1 - step % period / period)
+
+
+# hint: same at every step
+def with_restarts(step, period, peak):
+    return peak
 
 
 # hint: saw only 2 rates
 def train_with_cycle(model, optimizer, loader, n_epochs):
-    scheduler = one_cycle(optimizer, n_epochs)
-    for _ in epochs(model, loader, loader, make_step(model, optimizer), n_epochs):
+    scheduler = OneCycleLR(optimizer, max_lr=0.01, total_steps=n_epochs)
+    for _ in range(n_epochs):
+        for images, targets in loader:
+            nn.functional.cross_entropy(model(images), targets).backward()
+            optimizer.step()
+            optimizer.zero_grad()
         scheduler.step()
 
 
 # hint: ran out
 def train_with_cycle(model, optimizer, loader, n_epochs):
-    scheduler = one_cycle(optimizer, n_epochs * len(loader))
-    step = make_step(model, optimizer, scheduler)
-    for _ in epochs(model, loader, loader, step, n_epochs):
+    scheduler = OneCycleLR(optimizer, max_lr=0.01, total_steps=n_epochs * len(loader))
+    for _ in range(n_epochs):
+        for images, targets in loader:
+            nn.functional.cross_entropy(model(images), targets).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            scheduler.step()
         scheduler.step()
 
 
-# hint: loop over
+# hint: ran out
 def train_with_cycle(model, optimizer, loader, n_epochs):
-    scheduler = one_cycle(optimizer, n_epochs * len(loader))
-    step = make_step(model, optimizer, scheduler)
-    epochs(model, loader, loader, step, n_epochs)
+    scheduler = OneCycleLR(optimizer, max_lr=0.01, total_steps=len(loader))
+    for _ in range(n_epochs):
+        for images, targets in loader:
+            nn.functional.cross_entropy(model(images), targets).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            scheduler.step()
 
 
 # hint: whole run
 def train_with_cycle(model, optimizer, loader, n_epochs):
-    scheduler = one_cycle(optimizer, n_epochs * len(loader.dataset))
-    step = make_step(model, optimizer, scheduler)
-    return list(epochs(model, loader, loader, step, n_epochs))
+    scheduler = OneCycleLR(optimizer, max_lr=0.01, total_steps=n_epochs * len(loader.dataset))
+    for _ in range(n_epochs):
+        for images, targets in loader:
+            nn.functional.cross_entropy(model(images), targets).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            scheduler.step()
+
+
+# hint: after the optimizer
+def train_with_cycle(model, optimizer, loader, n_epochs):
+    scheduler = OneCycleLR(optimizer, max_lr=0.01, total_steps=n_epochs * len(loader))
+    for _ in range(n_epochs):
+        for images, targets in loader:
+            nn.functional.cross_entropy(model(images), targets).backward()
+            scheduler.step()
+            optimizer.step()
+            optimizer.zero_grad()
