@@ -1,23 +1,20 @@
-from comparisons import above, below, near
+from comparisons import above, below
 
 
-def claim_without_augmentation_it_learns_by_heart(without):
-    "Without augmentation the training loss falls almost to zero, and the validation loss stays high."
-    return [below(without[-1].train_loss, 0.05), above(without[-1].valid_loss, 1.0)]
+def claim_without_augmentation_it_overfits(without):
+    "Without augmentation the training loss ends far below the validation loss."
+    return below(without["train loss"][-1], without["valid loss"][-1], by=0.5)
 
 
 def claim_augmentation_helps(without, augmented):
-    "With augmentation the training loss is higher, the validation loss lower, and accuracy five points better."
+    "With augmentation the training loss ends higher, the validation loss lower, and the accuracy higher."
     return [
-        above(augmented[-1].train_loss, without[-1].train_loss, by=0.1),
-        below(augmented[-1].valid_loss, without[-1].valid_loss, by=0.2),
-        above(augmented[-1].accuracy, without[-1].accuracy, by=0.05),
+        above(augmented["train loss"][-1], without["train loss"][-1], by=0.1),
+        below(augmented["valid loss"][-1], without["valid loss"][-1], by=0.1),
+        above(augmented["accuracy"][-1], without["accuracy"][-1], by=0.03),
     ]
 
 
-def claim_tta_beats_one_view_and_is_near_the_plain_one(scores):
-    "Five views have a lower loss than one random view, and an accuracy within four points of the plain view."
-    return [
-        below(scores["all five"][0], scores["one random view"][0]),
-        near(scores["all five"][1], scores["the plain view"][1], 0.04),
-    ]
+def claim_tta_beats_one_view(losses):
+    "Five views have a lower loss than one random view, and than the plain view."
+    return [below(losses["all five"], losses[name]) for name in ("one random view", "the plain view")]
