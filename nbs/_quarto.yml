@@ -23,6 +23,7 @@ website:
           - lessons/07_predict.ipynb
           - lessons/08_loop.ipynb
           - lessons/09_schedule.ipynb
+          - lessons/09b_capstone.ipynb
           - lessons/10_nbdev.ipynb
       - section: The rest of fastai
         contents:
@@ -38,6 +39,12 @@ website:
           - lessons/18_small_data.ipynb
           - lessons/19_speed.ipynb
           - lessons/20_your_own_model.ipynb
+      - section: PyTorch at a glance
+        contents:
+          - manual/primer.ipynb
+          - manual/clinic.ipynb
+          - manual/glossary.ipynb
+          - manual/cheat_sheet.ipynb
       - section: Manual
         contents:
           - manual/phrasebook.ipynb

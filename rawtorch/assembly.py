@@ -225,6 +225,8 @@ def standalone(program: str) -> str:
         for statement in sections.get(module, []):
             if previous is None and len(sections) > 1:
                 title = module.rpartition(".")[2].strip("_")
+                if module.startswith("rawtorch.parts."):  # the package has modules of the same names
+                    title += ", as in the course"
                 text += f"{gap}# ---- {title} ----"
             if len(sections) == 1 and previous is None and not statement.source.startswith(("def ", "class ", "@")):
                 text += gap + statement.source  # as isort has it, constants follow the imports after one blank line

@@ -74,6 +74,8 @@ def keep_outputs(path: Path) -> None:
     with tempfile.TemporaryDirectory() as empty:
         # A lesson runs in an empty folder, where it finds no files of a reader's.
         folder = (Path(empty) if path.parent.name == "lessons" else path.parent).resolve()
+        if path.parent.name != "lessons":  # an API page's first cell may import fastai, whose warning rawtorch hides
+            settings["extra_arguments"] = ["--IPKernelApp.exec_lines=import rawtorch"]
         NotebookClient(notebook, resources={"metadata": {"path": folder}}, **settings).execute()
     notebook.metadata = metadata  # the kernel adds its own version
     for cell in notebook.cells:

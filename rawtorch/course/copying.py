@@ -70,6 +70,7 @@ _LAB_OPTIONS = [
     "--ServerApp.ip=127.0.0.1",
     "--ServerApp.allow_remote_access=False",
     "--ServerApp.allow_root=True",  # as in a container
+    "--ServerApp.jpserver_extensions=jupyter_server_terminals=True",  # the reader runs their train.py in one
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
@@ -84,6 +85,8 @@ def _open_lab(folder: Path, course: Path) -> int:
     """Run JupyterLab on `folder`, at the first lesson of `course`, until the reader stops it. Returns its status."""
     # With no configuration to read, Jupyter makes a random token.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("JUPYTER_TOKEN")}
+    # So that `python`, in a cell or a terminal, is the one that has the course's libraries.
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     first_lesson = course.relative_to(folder) / "lessons" / "00_fastai.ipynb"
     with tempfile.TemporaryDirectory() as settings:
         Path(settings, "overrides.json").write_text(json.dumps(_LAB_SETTINGS))

@@ -114,7 +114,7 @@ def _wrong_answers(notebook: Path) -> list[tuple[str, str]]:
 
 def _passes_a_constant(task: Exercise, solution: Any) -> bool:
     """Whether a function that keeps returning the solution's first result passes, as where a check has one input."""
-    results = []
+    results: list[Any] = []
 
     def constant(*arguments: Any, **options: Any) -> Any:
         if not results:

@@ -7,13 +7,13 @@ __all__ = ['YourScript', 'your_script']
 
 # %% ../../nbs/api/course/scripts.ipynb #db1daa32
 import ast
+import dataclasses
 import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from itertools import count, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,10 +47,16 @@ _ALLOWED = {
 
 
 def _names_in(script: Path) -> set[str]:
-    """The names and attributes that a file's code uses. Its comments do not count."""
-    nodes = list(ast.walk(ast.parse(script.read_bytes())))
-    names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    """The names and attributes that a file's code uses and does not define. Its comments do not count."""
+    used, defined = set(), set()
+    for node in ast.walk(ast.parse(script.read_bytes())):
+        if isinstance(node, ast.Name):
+            used.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            used.add(node.attr)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            defined.add(node.name)
+    return used - defined
 
 
 def _missing_swaps(train: Path, lesson: str) -> list[str]:
@@ -82,7 +88,7 @@ def _command(*words: object) -> str:
     return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
 
 # %% ../../nbs/api/course/scripts.ipynb #6e71a97b
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class YourScript:
     """The reader's train.py and predict.py, as one lesson sees them."""
 
@@ -156,7 +162,10 @@ class YourScript:
         with tempfile.TemporaryDirectory() as folder:
             for name, text in self._after.items():
                 Path(folder, name).write_text(text.replace(*replace) if replace else text, encoding="utf-8")
-            return self._judge(Path(folder))
+            verdict = self._judge(Path(folder))
+        return dataclasses.replace(
+            verdict, heading="Had you made this mistake, the check would say:" if replace else ""
+        )
 
     def _judge(self, folder: Path) -> "Verdict":
         from rawtorch.interop.scripts.proof import Verdict, prove_script  # not before, since it imports fastai

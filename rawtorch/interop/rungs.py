@@ -137,7 +137,7 @@ def _rung(
 def _script_rung(job: Experiment) -> dict[str, Any]:
     """The reader's finished train.py, run as a file beside stock fastai."""
     photos = [(path, job.labels[path]) for path in [*job.train, *job.valid]]
-    short = {"photos": photos[:11], "size": job.size, "batch_size": 4, "epochs": 1}
+    short: dict[str, Any] = {"photos": photos[:11], "size": job.size, "batch_size": 4, "epochs": 1}
     text = finished_scripts()["train.py"]
     with tempfile.TemporaryDirectory() as folder:
         right, wrong = Path(folder, "train.py"), Path(folder, "wrong.py")

@@ -28,13 +28,11 @@ LESSONS = {
     "04 Loss": ["softmax before the loss", "summed loss"],
     "05 Optimizer": [
         *("other optimizer", "Adam's eps", "Adam's betas", "momentum", "L2 against decoupled decay"),
-        *("decay on bias and norm", "amount of decay"),
+        "amount of decay",
     ],
+    "06 Learner": ["decay on bias and norm", "no frozen stage", "number of stages", "optimizer's averages"],
     "08 Loop": ["training mode in validation", "missing zero_grad"],
-    "09 Schedule": [
-        *("schedule's shape", "schedule's timing", "learning rate"),
-        *("no frozen stage", "number of stages", "optimizer's averages"),
-    ],
+    "09 Schedule": ["schedule's shape", "schedule's timing", "learning rate"],
     "11 Augmentation": ["no augmentation", "other augmentation", "presizing"],
     "12 Callbacks": ["gradient clipping", "gradient accumulation"],
     "13 Mixing": ["label smoothing", "class weights", "mixing"],

@@ -93,6 +93,17 @@ class _PlacedResize(fastai.Resize):
             self.pcts = (share, share)
 
 
+class _ScriptsImages(fastai.Callback):
+    """Puts the script's training images in place of fastai's."""
+
+    def __init__(self, script: Watched) -> None:
+        self.images = iter([step.images for step in script.steps])
+
+    def before_batch(self) -> None:
+        if self.training:
+            self.learn.xb = (next(self.images),)
+
+
 def _dataloaders(job: Job, script: Watched) -> fastai.DataLoaders:
     """fastai's whole data pipeline, with the script's split."""
     photos = job.photos
@@ -132,8 +143,7 @@ def fit_with_fastai(job: Job, script: Watched, offsets: list[int], excused: Coll
     dls.train.shuffle_fn = lambda indices: next(orders)
     dls.train.after_item.fs[0].offsets = iter(offsets)
     if "augmentation" in excused:
-        batches = iter(step.images for step in script.steps)
-        learn.add_cb(fastai.Callback(before_batch=lambda _: learn.training and setattr(learn, "xb", (next(batches),))))
+        learn.add_cb(_ScriptsImages(script))
 
     if "schedule" in excused:
         learn.freeze()

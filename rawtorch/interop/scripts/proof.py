@@ -42,6 +42,7 @@ class Verdict:
     comparison: Comparison | None = None  # of every number, unless a difference kept fastai from following
     excused: list[str] = field(default_factory=list)  # what fastai was told to do as the script does
     accuracy: float = 0.0  # after the last epoch, if there is a comparison
+    heading: str = ""
 
     @property
     def same(self) -> bool:
@@ -58,7 +59,7 @@ class Verdict:
         lines += [_EXCUSES[name] for name in self.excused]
         if self.comparison:
             lines.append(self.comparison.table())
-        return "\n".join(lines)
+        return "\n".join([self.heading, *lines]).strip()
 
 # %% ../../../nbs/api/interop/scripts/proof.ipynb #efae38fd
 def _validated(run: Watched) -> dict[tuple[int, str], tuple[Tensor, Tensor]]:
@@ -155,7 +156,7 @@ def _verdict(
     if not differences and not comparison.same:
         differences = [comparison.summary()]
 
-    loss, accuracy = learn.recorder.log[2:4] if job.epochs else learn.validate()
+    _, loss, accuracy = learn.final_record
     if not differences:
         differences = list(_printed_differences(printed, loss, accuracy))
     if predict and not differences:

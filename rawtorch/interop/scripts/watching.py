@@ -80,11 +80,11 @@ class Watched:
 
     def __init__(self, dtype: torch.dtype, leader: "Watched | None") -> None:
         self.dtype = dtype
+        self.recording: Recording = Recording()
         self.leaders_weights = iter(leader.recording.values["weights"]) if leader else None
         self.model: nn.Module | None = None
         self.opened: list[str] = []  # since the last pass
         self.passes: list[Pass] = []
-        self.recording = Recording()
         # The layers that have weights or drop out, in the order in which they run, as the first pass found them.
         self.layers = nn.ModuleList()
         self.layer_inputs: list[Tensor] = []
@@ -98,7 +98,8 @@ class Watched:
     def validation(self) -> list[Pass]:
         return [one for one in self.passes if one.loss is None]
 
-    def before_forward(self, module: nn.Module, inputs: tuple[Any, ...]) -> Tensor | None:
+    def before_forward(self, module: nn.Module, inputs: tuple[Any, ...]) -> Any:
+        """For the model, returns its input in the precision of the run."""
         has_images = len(inputs) == 1 and isinstance(inputs[0], Tensor) and inputs[0].ndim == 4
         if self.model is None and has_images and torch.is_grad_enabled() and list(module.parameters()):
             self.model = module.to(self.dtype)
