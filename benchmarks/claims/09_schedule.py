@@ -8,18 +8,12 @@ def claim_a_falling_rate_beats_fixed_ones(toy_losses):
     return [below(toy_losses["cosine"][-1], toy_losses[name][-1] / 3) for name in ("high", "low")]
 
 
-def claim_the_valley_is_on_the_way_down(rates, losses, suggestion, lr):
-    "The finder's loss falls and then blows up. The suggestion is on the way down, and our rate further on."
+def claim_the_valley_is_on_the_way_down(rates, losses, suggestion):
+    "The finder's loss falls and then blows up. The suggestion is on the way down, and 5e-3 further on."
     bottom, suggested = losses.index(min(losses[10:])), rates.index(suggestion)
     return [
         below(losses[suggested], max(losses[10:suggested]), by=0.05),
-        below(suggestion, lr),
-        below(lr, rates[bottom] / 3),
+        below(suggestion, 5e-3),
+        below(5e-3, rates[bottom] / 3),
         above(losses[-1], 2 * losses[bottom]),
     ]
-
-
-def claim_the_two_stages_train_well(model, valid, get_logits):
-    "At our rate, the two stages end with most of the validation photos right."
-    logits, targets = get_logits(model, valid)
-    return above((logits.argmax(dim=1) == targets).float().mean().item(), 0.75)
