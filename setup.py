@@ -1,4 +1,4 @@
-"""Hands settings.ini to setuptools, and puts the lessons and the manual in the wheel."""
+"""Hands settings.ini to setuptools, and puts the notebooks in the wheel."""
 
 import shutil
 from configparser import ConfigParser
@@ -18,7 +18,7 @@ def lines(value: str) -> list[str]:
 class BuildWithNotebooks(build_py):
     def run(self) -> None:
         super().run()
-        for part in ("lessons", "manual"):
+        for part in ("lessons", "manual", "api"):
             target = Path(self.build_lib, "rawtorch", "notebooks", part)
             not_ours = shutil.ignore_patterns(".*", "_*", "my_project")  # a reader may have worked in this checkout
             shutil.copytree(Path("nbs", part), target, ignore=not_ours, dirs_exist_ok=True)

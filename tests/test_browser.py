@@ -48,7 +48,9 @@ def lab(cli, tmp_path):
         if cell.cell_type == "code":
             cell.source, cell.outputs = cell.source.replace('= "pets", False', '= "sample", False'), []
     # A bar shows only after half a second, and on a quick machine the lesson's own epochs take less.
-    lesson.cells.append(nbformat.v4.new_code_cell('import time\nfor _ in tqdm(range(10), "slow", leave=False): time.sleep(1)'))
+    lesson.cells.append(
+        nbformat.v4.new_code_cell('import time\nfor _ in tqdm(range(10), "slow", leave=False): time.sleep(1)')
+    )
     nbformat.write(lesson, path)
     (tmp_path / "jupyter_server_config.py").write_text("c.IdentityProvider.token = ''")
     environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path), "BROWSER": "true"}

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rawtorch.course import capstone, start_lesson
-from rawtorch.course.capstone import check_capstone, class_folders, course_capstone, imported, your_capstone
+from rawtorch.course import start_lesson
+from rawtorch.course.capstone import check_capstone, class_folders, course_capstone, imported, running, your_capstone
 
 ROOT = Path(__file__).parents[1]
 COLOURS = {"fig": (90, 40, 130), "lime": (70, 200, 60), "rosé wine": (230, 110, 110)}
@@ -198,7 +198,7 @@ def test_a_path_written_into_the_file_is_stopped(check, photos):
 
 
 def test_a_program_that_never_ends_is_stopped(check, monkeypatch):
-    monkeypatch.setattr(capstone, "_TIME_LIMIT", 0)
+    monkeypatch.setattr(running, "_TIME_LIMIT", 0)
     assert "Try a smaller size" in check({"    n = len": "    while True: pass\n    n = len"}).fault
 
 

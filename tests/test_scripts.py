@@ -189,6 +189,13 @@ def test_the_commands_work_when_pasted_anywhere(lesson, tmp_path, monkeypatch):
     assert done.stdout.endswith("%\n"), done.stderr
 
 
+def test_every_link_in_a_readers_copy_leads_somewhere(cli, tmp_path):
+    assert cli("lessons", tmp_path, "--no-open")[0] == 0
+    for path in tmp_path.rglob("*.ipynb"):
+        for target in re.findall(r"\]\(([\w./]+\.ipynb)", path.read_text(encoding="utf-8")):
+            assert (path.parent / target).is_file(), (path, target)
+
+
 def test_the_lessons_command_keeps_a_readers_work_and_puts_back_what_is_missing(cli, tmp_path):
     assert cli("lessons", tmp_path, "--no-open")[0] == 0
     worked, deleted, *_ = sorted((tmp_path / "lessons").iterdir())

@@ -30,9 +30,10 @@ def _course_files() -> dict[Path, bytes]:
     """What a reader gets, by its place in their folder."""
     source = course_folder()
     files = {}
-    for part in ("lessons", "manual"):
-        for path in sorted((source / part).glob("[!.]*.*")):
-            files[path.relative_to(source)] = path.read_bytes()
+    for pattern in ("lessons/[!.]*.ipynb", "manual/[!.]*.*", "api/**/*.ipynb"):  # the first two link to the third
+        for path in sorted(source.glob(pattern)):
+            if ".ipynb_checkpoints" not in path.parts:
+                files[path.relative_to(source)] = path.read_bytes()
     for name, text in finished_scripts().items():
         files[Path("scripts", name)] = text.encode()
     for lesson, scripts in lesson_scripts().items():

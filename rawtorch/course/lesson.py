@@ -12,19 +12,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 import torch
-from torch.utils.data import DataLoader
 
 from ..console import say
-from ..data.dataset import label_from_name, make_datasets, split_items
+from ..data.dataset import label_from_name
 from ..data.known import DownloadError, data_folder
-from ..data.loaders import make_loaders, set_seed
+from ..data.loaders import set_seed
 from ..storage import StrPath
-
-if TYPE_CHECKING:
-    from rawtorch.interop.proofs import Experiment
 
 T = TypeVar("T")
 # Breeds that look unlike each other, so that a model can tell them apart in small pictures.
@@ -94,22 +90,6 @@ class Lesson:
         """The photos of the reader's script, which are the same in every lesson, with `FULL` too."""
         paths = self.paths if self.tiny else self._some(len(_BREEDS), 50)
         return [(path, label_from_name(path)) for path in paths]
-
-    def loaders(self) -> tuple[DataLoader[Any], DataLoader[Any], list[str]]:
-        """The training loader, the validation loader and the classes of `make_datasets` and `make_loaders`."""
-        train_set, valid_set = make_datasets(self.paths, self.size)
-        return *make_loaders(train_set, valid_set, self.batch_size), train_set.vocab
-
-    def proof_job(self) -> "Experiment":
-        """A job of a few steps on these photos, for `prove`."""
-        from rawtorch.interop.proofs import Experiment  # here, so that a lesson with no fastai left never imports it
-
-        paths = self.paths
-        train, valid = split_items(paths)
-        labels = {path: label_from_name(path) for path in paths}
-        n_train, batch_size = (8, 4) if self.tiny else (40, 8)
-        size = 64  # any smaller, and a ResNet's feature map has one place, where all kinds of pooling agree
-        return Experiment(train[:n_train], valid[: 2 * batch_size], labels, size, batch_size)
 
 # %% ../../nbs/api/course/lesson.ipynb #ea8f2c9a
 def start_lesson(data: StrPath = "pets", full: bool = False, n_classes: int = 8) -> Lesson:

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any
 
-import torch
 from torch import nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler

@@ -96,7 +96,7 @@ def check_augmentation(dls: Any, batches: Any, pairs: Pairs, result: Diagnosis) 
             Finding("augmentation", "other augmentation", evidence, "train with the validation transforms")
         )
     elif any(finding.stage == "pixels" for finding in result.findings):
-        result.unchecked["augmentation"] = "mend the pixels first, as they would show here again"
+        result.unchecked["augmentation"] = "fix the pixels first, as they would show here again"
     elif not they_vary:
         their_images, presized = (read_theirs(dls.train, pairs.samples, scaled)[0] for scaled in (True, False))
         fixed = replace(pairs, their_images=their_images, their_presized=presized, images_again=pairs.images)

@@ -140,7 +140,9 @@ def _first_step_differences(script: Watched, stock: Watched, tolerance: float) -
         yield "Your loss is the sum over a batch; fastai's is the mean."
     elif abs(loss - stock_loss) > tolerance:
         cause = "Does it get the raw logits, with no softmax and no smoothing?"
-        if step.targets.sum() == stock_step.targets.sum() and not torch.equal(step.targets, stock_step.targets):
+        if stock_step.targets.sum() > len(step.images):
+            cause = "Several labels call for `BCEWithLogitsLoss`, on the raw logits."
+        elif step.targets.sum() == stock_step.targets.sum() and not torch.equal(step.targets, stock_step.targets):
             cause = "Your targets differ: fastai numbers the classes in their sorted order."
         yield f"On the same logits your loss {_beside(loss, stock_loss)} {cause}"
 
