@@ -30,7 +30,7 @@ from PIL import Image
 
 
 def prepare(image):
-    return np.asarray(image.resize((4, 4))).ravel() / 255
+    return np.asarray(image.resize((4, 4)))[..., :3].ravel() / 255
 
 
 def classify(model, image):
@@ -40,7 +40,7 @@ def classify(model, image):
 
 
 def train(folder, out):
-    paths = sorted(folder.glob("*/*.jpg"))
+    paths = sorted(folder.glob("*/*.JPG"))
     classes = sorted({path.parent.name for path in paths})
     random.shuffle(paths)
     n = len(paths) // 5
@@ -152,6 +152,8 @@ WRONG = {
     "raised SystemExit: too few": {"    n = len": "    raise SystemExit('too few')\n    n = len"},
     "Python itself stopped": {"    n = len": "    import os; os._exit(9)\n    n = len"},
     "should return the accuracy and a list": {"np.mean(right), valid": "np.mean(right)"},
+    "should be a list of paths, and is a map": {"np.mean(right), valid": "np.mean(right), map(str, valid)"},
+    "Convert each image to RGB": {"[..., :3]": ""},
     "a share from 0 to 1": {"np.mean(right)": "100 * np.mean(right)"},
     "should hold paths alone": {"np.mean(right), valid": "np.mean(right), [path.name for path in valid]"},
     "saved nothing at `out`": {"out.write_bytes": "Path('model.pt').write_bytes"},
@@ -193,7 +195,7 @@ def test_a_wrong_program_gets_its_own_sentence(check, words):
 
 
 def test_a_path_written_into_the_file_is_stopped(check, photos):
-    verdict = check({'folder.glob("*/*.jpg")': f'Path({str(photos)!r}).glob("*/*")'})
+    verdict = check({'folder.glob("*/*.JPG")': f'Path({str(photos)!r}).glob("*/*")'})
     assert "line 26" in verdict.fault and "opened one of your own photos" in verdict.fault, verdict
 
 

@@ -12,7 +12,7 @@ CROP = "largest_crop(image, (size, size), random=training)"
 MISTAKES = {
     "loop": [
         ("            optimizer.zero_grad()\n", "", "gradients add up"),
-        ("    model.eval()\n    device", "    device", "validates in training mode"),
+        ("    model.eval()\n    all_logits", "    all_logits", "validates in training mode"),
         ("@torch.no_grad()\ndef get_logits", "def get_logits", "validates with gradients on"),
         ("shuffle=True, ", "", "same order in every epoch"),
     ],
@@ -27,7 +27,7 @@ MISTAKES = {
         (", eps=1e-5", "", "Your optimizer's eps is 1e-8; fastai's is 1e-5."),
         ("0.95), 0.99)", "0.95), 0.999)", "betas[1] is 0.999; fastai's is 0.99."),
         ('"weight_decay": 0.0}', '"weight_decay": 0.01}', "decay for the backbone's biases and normalisation layers"),
-        ("args.lr / 200", "args.lr / 20", "At step 3 of 4, your learning rate for the backbone's weights is 3e-5"),
+        ("args.lr / 200", "args.lr / 20", "second stage, your learning rate for the backbone's weights is 10 times"),
     ],
     "layers": [
         ("normalize(to_tensor(image), IMAGENET_MEAN, IMAGENET_STD)", "to_tensor(image)", "not normalised"),
@@ -51,6 +51,11 @@ MISTAKES = {
     ],
     "accuracy": [("{accuracy:.1%}", "{accuracy + 0.1:.1%}", "last accuracy")],
     "prediction": [("prepare(image, size).unsq", "prepare(image, 48).unsq", "your predict.py prints")],
+    "cycle": [
+        ("warmup=0.3, div=5", "warmup=0.3, div=25", "Look at the cycle's warm-up and at `div`"),
+        ("cycle(position, warmup, 0.95, 0.85, 0.95)", "0.9", "is constant"),
+    ],
+    "no eval": [("return model.eval(), saved", "return model, saved", "predict.py runs the model in training mode")],
     "typo": [("self.head(pooled)", "self.haed(pooled)", "train.py, `return self.haed(pooled)")],
     "syntax": [("def main() -> None:", "def main() -> None", "Python cannot read line")],
     "option": [('"--workers"', '"--processes"', "unrecognized arguments: --workers")],

@@ -176,6 +176,21 @@ def test_a_reader_who_skipped_is_told_how_to_catch_up(lesson):
     your_script("02_dataloader", lesson)
     (sentence,) = your_script("06_learner", lesson).check().differences
     assert "before lesson 02" in sentence and "catch_up()" in sentence
+    assert your_script("06_learner", lesson).show_changes().warnings == [sentence]
+
+
+@pytest.mark.parametrize("line", ["from rawtorch.parts.dataset import prepare", "import fastai.vision.all as fastai"])
+def test_a_finished_file_may_not_lean_on_the_course_or_on_fastai(lesson, line):
+    train_py = your_script("09_schedule", lesson)
+    with (train_py.folder / "predict.py").open("a") as file:
+        file.write(line)
+    (sentence,) = train_py.check().differences
+    assert sentence.startswith("Your predict.py imports")
+
+
+def test_heic_files_are_not_left_out_in_silence(tmp_path, capsys):
+    assert len(find_photos(touch(tmp_path, ["cats/IMG_1.HEIC", "cats/IMG_2.JPG"]))) == 1
+    assert "HEIC" in capsys.readouterr().out
 
 
 def test_the_commands_work_when_pasted_anywhere(lesson, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ __all__ = ['changed_lines', 'Changes']
 import difflib
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..scripts import Files
@@ -47,7 +47,7 @@ def _changes_as_html(old: str, new: str) -> str:
         elif mark == "+":
             stretches[-1][1].append(f'<ins style="background-color: #3cb44b33; text-decoration: none">{text}</ins>')
         elif mark == "-":
-            stretches[-1][1].append(f'<del style="background-color: #e63c3c33">{text}</del>')
+            stretches[-1][1].append(f'<del style="background-color: #e63c3c33; user-select: none">{text}</del>')
         else:
             stretches[-1][1].append(text)
     return "".join(f"<p><i>{place}:</i></p>" + _block("\n".join(lines)) for place, lines in stretches)
@@ -61,19 +61,20 @@ class Changes:
     new: Files
     paths: dict[str, str]  # where the reader has each file
     commands: dict[str, str]  # that run each
+    warnings: Sequence[str] = ()
 
     def _changed(self) -> list[str]:
         return [name for name in self.new if self.new[name] != self.old.get(name)]
 
     def __repr__(self) -> str:
-        lines = []
+        lines = list(self.warnings)
         for name in self._changed():
             lines += [mark + " " + line for mark, line in changed_lines(self.old.get(name, ""), self.new[name])]
             lines += [f"Your file: {self.paths[name]}", f"Run it: {self.commands[name]}"]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        pieces = []
+        pieces = [f"<p><b>{html.escape(warning)}</b></p>" for warning in self.warnings]
         for name in self._changed():
             whole, path = (
                 _block(html.escape(self.new[name], quote=False)),
@@ -85,6 +86,6 @@ class Changes:
                 pieces.append(f"<details><summary>The whole of {name} after this change</summary>{whole}</details>")
             else:
                 pieces.append(f"<p>This is the whole of {path}.</p>{whole}")
-            pieces.append("<p>Save it, and paste this into a terminal, or into a cell after a <code>!</code>:</p>")
+            pieces.append("<p>Save it, and paste this line into a terminal, or into a cell after <code>!</code>:</p>")
             pieces.append(f'<pre style="white-space: pre-wrap">{html.escape(self.commands[name], quote=False)}</pre>')
         return "\n".join(pieces)

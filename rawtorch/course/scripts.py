@@ -9,6 +9,7 @@ __all__ = ['YourScript', 'your_script']
 import ast
 import dataclasses
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -63,8 +64,8 @@ def _missing_swaps(train: Path, lesson: str) -> list[str]:
     """A sentence about the earliest change, up to this lesson's, that a file lacks."""
     try:
         names = _names_in(train)
-    except SyntaxError:
-        return []  # running it names the line
+    except (SyntaxError, FileNotFoundError):
+        return []  # the check names either
     for each in lesson_scripts():
         if each > lesson:
             break
@@ -77,9 +78,21 @@ def _missing_swaps(train: Path, lesson: str) -> list[str]:
         if each == lesson:
             return [f"Your train.py {cause}. Make the change above, save the file, and run this cell again."]
         return [
-            f"Your train.py {cause}, as it did before lesson {each[:2]}. `train_py.catch_up()` brings it up to date."
+            f"Your train.py {cause}, as it did before lesson {each[:2]}. `train_py.catch_up()` gives you the course's."
         ]
     return []
+
+
+def _foreign_imports(script: Path, lesson: str) -> list[str]:
+    """A sentence about each library that a file should be able to do without."""
+    libraries = ["rawtorch", "fastai"] if lesson >= "08_loop" else ["rawtorch"]
+    text = script.read_text(encoding="utf-8", errors="replace")
+    return [
+        f"Your {script.name} imports {library}, which it is to do without. Take that line out: train.py defines what "
+        "it needs, and predict.py imports from train."
+        for library in libraries
+        if re.search(rf"^\s*(from|import) {library}\b", text, flags=re.MULTILINE)
+    ]
 
 
 def _command(*words: object) -> str:
@@ -128,7 +141,7 @@ class YourScript:
     def show_changes(self) -> Changes:
         """The lines that this lesson changes, where the files are, and the commands that run them."""
         photos, model = self.photos, self.folder / "model.pt"
-        options: list[object] = ["--epochs", 1, "--size", 96]
+        options: list[object] = ["--epochs", 1, "--size", 128]
         if self._multi_label:
             options.append("--multi-label")
         if "predict.py" in self._after:
@@ -138,7 +151,9 @@ class YourScript:
             "predict.py": _command(self.folder / "predict.py", model, min(photos.glob("*/*"))),
         }
         paths = {name: str(self.folder / name) for name in self._after}
-        return Changes(self._before, self._after, paths, commands)
+        lacking = _missing_swaps(self.folder / "train.py", self.name)
+        warnings = [sentence for sentence in lacking if "catch_up" in sentence]  # an earlier lesson's change is missing
+        return Changes(self._before, self._after, paths, commands, warnings)
 
     def catch_up(self, solved: bool = False) -> None:
         """Put your files aside, and get the course's as they are before this lesson, or after it if `solved`."""
@@ -176,6 +191,9 @@ class YourScript:
         missing = _missing_swaps(folder / "train.py", self.name)
         if missing:
             return Verdict(missing)
+        imports = [sentence for name in self._after for sentence in _foreign_imports(folder / name, self.name)]
+        if imports:
+            return Verdict(imports)
 
         predict = folder / "predict.py" if "predict.py" in self._after else None
         allowed = _ALLOWED.get(self.name, [])

@@ -17,6 +17,8 @@ def find_photos(folder: Path) -> list[tuple[Path, str]]:
     """Each photo's path and label. The photos are in class folders, as in pug/7.jpg, or are named like pug_7.jpg."""
     names = sorted(glob("**", root_dir=folder, recursive=True))  # leaves out hidden files
     paths = [Path(name) for name in names if name.lower().endswith(EXTENSIONS)]
+    if any(name.lower().endswith(".heic") for name in names):
+        print("Leaving out the HEIC files, which Pillow cannot read. Convert them to JPEG to train on them too.")
     in_folders = any(len(path.parts) > 1 for path in paths)
     photos = []
     for path in paths:

@@ -29,10 +29,9 @@ def classify(model: nn.Module, image: Image.Image, size: int) -> Tensor:
 def get_logits(model: nn.Module, loader: DataLoader) -> tuple[Tensor, Tensor]:
     """The model's logits for all of a loader's photos, (photos, classes), and their targets."""
     model.eval()
-    device = next(model.parameters()).device
     all_logits, all_targets = [], []
     for images, targets in loader:
-        all_logits.append(model(images.to(device)).cpu())
+        all_logits.append(model(images.to(next(model.parameters()).device)).cpu())
         all_targets.append(targets)
     return torch.cat(all_logits), torch.cat(all_targets)
 

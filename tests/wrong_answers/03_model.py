@@ -1,4 +1,4 @@
-# hint: before Module.__init__
+# hint: the line super().__init__()
 class MaxPoolClassifier(nn.Module):
     def __init__(self, backbone, n_features, n_classes):
         self.backbone = backbone

@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ def _returned(report: dict[str, Any], photos: list[Path]) -> tuple[float, list[i
     match report["returned"]:
         case [int() | float() as accuracy, list() as paths]:
             pass
+        case [int() | float(), other]:
+            raise Fault(f"train's second value should be a list of paths, and is {other}.")
         case other:
             raise Fault(f"train should return the accuracy and a list of paths, and returned {str(other)[:80]}.")
     if not 0 <= accuracy <= 1:
@@ -90,7 +93,7 @@ def _probabilities(report: dict[str, Any], classes: list[str]) -> np.ndarray:
 _N_RANDOM_CLASSES, _N_EACH = 20, 10
 
 
-def _draw_patterns(folder: Path) -> None:
+def _draw_patterns(folder: Path, suffix: str) -> None:
     """Tiled patterns, each with colours and a grain of its own, so that any crop of one is easy to remember."""
     rng = np.random.default_rng(0)
     # Some deals put like patterns in one class by chance, which an honest model could learn. This one does not.
@@ -102,7 +105,7 @@ def _draw_patterns(folder: Path) -> None:
         image = image.resize((256, 256), Image.Resampling(int(rng.choice([0, 3]))))  # sharp or smooth
         target = folder / f"class_{number // _N_EACH:02}"
         target.mkdir(parents=True, exist_ok=True)
-        image.save(target / f"{number % _N_EACH}.jpg", quality=92)
+        image.save(target / f"{number % _N_EACH}{suffix}", quality=92)
 
 
 def _lean(probabilities: np.ndarray, targets: np.ndarray) -> float:
@@ -119,9 +122,9 @@ def _targets(photos: list[Path]) -> tuple[list[str], np.ndarray]:
     return classes, np.array([classes.index(photo.parent.name) for photo in photos])
 
 
-def _judge_leak(runner: Runner, work: Path) -> tuple[float, np.ndarray]:
+def _judge_leak(runner: Runner, work: Path, suffix: str) -> tuple[float, np.ndarray]:
     """The accuracy that is reported for meaningless labels, and which of those predictions really are right."""
-    _draw_patterns(work / "patterns")
+    _draw_patterns(work / "patterns", suffix)
     photos = sorted(work.glob("patterns/*/*"))
     classes, targets = _targets(photos)
     try:
@@ -209,7 +212,7 @@ def _judge(runner: Runner, work: Path) -> Iterator[str]:
             )
         yield f"It learns: it is right about {score}."
 
-    by_luck, right_by_luck = _judge_leak(runner, work)
+    by_luck, right_by_luck = _judge_leak(runner, work, mode(photo.suffix for photo in given))
     for reported, really in ((accuracy, right_valid), (by_luck, right_by_luck)):
         if not _agrees(reported, really):
             raise Fault(

@@ -37,7 +37,7 @@ def _as_json(value: Any) -> object:
         return value.tolist()
     if isinstance(value, set):
         return list(value)
-    return str(value) if isinstance(value, Path) else repr(value)
+    return str(value) if isinstance(value, Path) else f"a {type(value).__name__}"
 
 
 def _call(job: dict[str, Any], report: dict[str, Any]) -> None:
@@ -66,6 +66,8 @@ def _call(job: dict[str, Any], report: dict[str, Any]) -> None:
         report["answers"] = [first(Image.open(path)) for path in job["photos"]]
         report["again"] = [first(Image.open(path)) for path in job["photos"][:12]]
         report["reloaded"] = [second(Image.open(path)) for path in job["photos"][:12]]
+        report["stage"] = "transparent"
+        first(Image.open(job["photos"][0]).convert("RGBA"))
 
 
 def main() -> None:

@@ -116,4 +116,4 @@ def copy_some(folder: Path, given: Path, held_back: Path) -> None:
             image.thumbnail((480, 480))
             target = (given if number % 3 else held_back) / label
             target.mkdir(parents=True, exist_ok=True)
-            image.save(target / f"{number}.jpg", quality=92)
+            image.save(target / f"{number}{path.suffix}", quality=92)  # the program may look for its own ending

@@ -29,6 +29,7 @@ _ADVICE = {
     "train": "That was in train, on the check's photos.",
     "load": "That was in load, in a new process and without the training folder: all that it needs must be in `out`.",
     "predict": "That was in the function that load returns, which was given one Pillow image.",
+    "transparent": "That was on an image with a fourth channel, as a PNG may have. Convert each image to RGB first.",
 }
 
 

@@ -16,7 +16,7 @@ from torch import nn
 
 from ..recording import largest_difference
 from .job import Job
-from .watching import Watched
+from .watching import Pass, Watched
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #456f09dc
 def loop_differences(job: Job, script: Watched) -> Iterator[str]:
@@ -157,34 +157,58 @@ def _kinds_of_parameter(stock: Watched) -> list[str]:
     return kinds
 
 
-def _optimizer_differences(script: Watched, stock: Watched, tolerance: float) -> Iterator[str]:
+def _stages(job: Job, script: Watched, stock: Watched) -> dict[str, list[tuple[Pass, Pass]]]:
+    """Each step of the script with fastai's, by the stage that they belong to."""
+    pairs, n_frozen = list(zip(script.steps, stock.steps, strict=True)), len(stock.steps) // (1 + job.epochs)
+    return {"first": pairs[:n_frozen], "second": pairs[n_frozen:]}
+
+
+def _schedule_difference(job: Job, name: str, kind: str, yours: list[float], theirs: list[float]) -> str:
+    """How one parameter's rates or momentums, over a stage, differ from fastai's."""
+    factors = [value / expected for value, expected in zip(yours, theirs, strict=True)]
+    if name == "learning rate" and math.isclose(min(factors), max(factors), rel_tol=1e-6):
+        return (
+            f"your learning rate for {kind} is {factors[0]:.3g} times fastai's. Is it the right share of `args.lr`? "
+            f"The check gives --lr {job.lr}."
+        )
+    if min(yours) == max(yours) and min(theirs) < max(theirs):
+        return f"your {name} is constant; fastai's changes at every step, along one cycle."
+    worst = max(range(len(yours)), key=lambda step: abs(yours[step] - theirs[step]))
+    advice = " Look at the cycle's warm-up and at `div`." if name == "learning rate" else ""
+    return f"at step {worst + 1} of {len(yours)}, your {name} {_beside(yours[worst], theirs[worst])}{advice}"
+
+
+def _optimizer_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> Iterator[str]:
     """Which parameters are trained, and the first difference in each hyperparameter."""
     if script.steps[0].optimizer != "AdamW":
         yield f"Your optimizer is {script.steps[0].optimizer}; fastai's Adam is PyTorch's AdamW."
         return
     kinds, reported = _kinds_of_parameter(stock), set()
-    for number, (step, stock_step) in enumerate(zip(script.steps, stock.steps, strict=True), start=1):
-        when = f"At step {number} of {len(stock.steps)},"
-        yours, theirs = step.settings, stock_step.settings
-        if yours.keys() - theirs.keys():
-            yield f"{when} your file trains {kinds[min(yours.keys() - theirs.keys())]}; fastai has them frozen."
-            return
-        if theirs.keys() - yours.keys():
-            yield f"{when} your file does not train {kinds[min(theirs.keys() - yours.keys())]}; fastai does."
-            return
-        for place in sorted(theirs):
-            for name, expected in theirs[place].items():
-                value = yours[place][name]
-                if name in reported or abs(value - expected) <= tolerance:
+    for stage, pairs in _stages(job, script, stock).items():
+        for step, stock_step in pairs:
+            extra, missing = step.settings.keys() - stock_step.settings, stock_step.settings.keys() - step.settings
+            if extra:
+                yield (
+                    f"In the {stage} stage, your file trains {kinds[min(extra)]}; fastai has them frozen. `fine_tune` "
+                    "can freeze only if the Learner has a `splitter`. By hand, it is done with `requires_grad_`."
+                )
+            if missing:
+                yield f"In the {stage} stage, your file does not train {kinds[min(missing)]}; fastai does."
+            if extra or missing:
+                return
+        for place, settings in sorted(pairs[0][1].settings.items()) if pairs else []:
+            for name in [name for name in settings if name not in reported]:
+                yours, theirs = ([pair[side].settings[place][name] for pair in pairs] for side in (0, 1))
+                differing = [pair for pair in zip(yours, theirs, strict=True) if abs(pair[0] - pair[1]) > tolerance]
+                if not differing:
                     continue
                 reported.add(name)
-                values = _beside(value, expected)
                 if name in ("eps", "betas[1]"):  # these are the same everywhere and always
-                    yield f"Your optimizer's {name} {values}"
+                    yield f"Your optimizer's {name} {_beside(*differing[0])}"
                 elif name == "weight decay":
-                    yield f"Your {name} for {kinds[place]} {values}"
+                    yield f"Your {name} for {kinds[place]} {_beside(*differing[0])}"
                 else:
-                    yield f"{when} your {name} for {kinds[place]} {values}"
+                    yield f"In the {stage} stage, {_schedule_difference(job, name, kinds[place], yours, theirs)}"
 
 
 def run_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> list[str]:
@@ -194,7 +218,7 @@ def run_differences(job: Job, script: Watched, stock: Watched, tolerance: float)
     if layers:  # then nothing after them can be matched up
         return pixels + layers
     first_step = pixels or list(_first_step_differences(script, stock, tolerance))
-    return first_step + list(_optimizer_differences(script, stock, tolerance))
+    return first_step + list(_optimizer_differences(job, script, stock, tolerance))
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #084e701a
 def shows_number(text: str, value: float) -> bool:

@@ -113,7 +113,14 @@ def _prediction_differences(predict: Path, model: Path, job: Job, stock: Watched
     last = {name: logits for (_, name), (_, logits) in sorted(_validated(stock).items())}
     for name in last:
         shutil.copy(job.photos[name], model.parent)  # out of their folders, whose names give the labels away
-    printed = run_script(predict, [model.name, *last], model.parent)
+    try:
+        printed = run_script(predict, [model.name, *last], model.parent)
+    except ScriptError as error:
+        if "more than 1 value per channel when training" in str(error):
+            yield "Your predict.py runs the model in training mode. Call `eval()` on it once it is loaded."
+        else:
+            yield f"Training is right, but predict.py fails. {error}"
+        return
     for name, logits in last.items():
         probabilities = logits.sigmoid() if job.multi_label else logits.softmax(dim=0)
         line = " ".join(line for line in printed.splitlines() if name in line)
