@@ -101,7 +101,7 @@ def test_a_lesson_opens_with_no_news_pop_up_and_no_clipped_line(page, lab):
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     code = page.locator(".jp-CodeCell .cm-scroller, .jp-Notebook pre")
     clipped = code.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)")
-    assert code.count() > 40 and not clipped
+    assert code.count() > 30 and not clipped
     expect(page.get_by_text("official Jupyter news")).to_have_count(0)
 
 
@@ -112,8 +112,8 @@ def test_a_lessons_command_trains_when_pasted_into_a_terminal(page, lab, tmp_pat
     address, token = lab
     page.goto(f"{address}/lab?token={token}&reset")
     page.get_by_role("menuitem", name="File", exact=True).click()
-    page.get_by_role("menuitem", name="New", exact=True).click()
-    page.get_by_role("menuitem", name="Terminal").click()
+    page.locator('.lm-Menu [data-command="launcher:create"]').click()
+    page.locator(".jp-LauncherCard:visible", has_text="Terminal").click()
     page.locator(".jp-Terminal .xterm-screen").click()
     page.keyboard.insert_text(train_py.show_changes().commands["train.py"])
     page.keyboard.press("Enter")

@@ -188,3 +188,5 @@ def prove_script(
             return _verdict(train, predict, job, dtype, allowed, bar)
         except ScriptError as error:
             return Verdict([str(error)])
+        finally:
+            bar.n = bar.total  # or a notebook would keep the bar, in red
