@@ -241,5 +241,5 @@ def check_capstone(program: StrPath, folder: StrPath) -> Verdict:
             verdict.fault = str(fault)
         except InputError as error:
             verdict.fault = f"the photos will not do, so your file was not run. {error}"
-        bar.n = bar.total  # or a notebook would keep the bar, in red
+        bar.total = bar.n  # or a notebook would keep the bar, in red
     return verdict

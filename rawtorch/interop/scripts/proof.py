@@ -189,4 +189,4 @@ def prove_script(
         except ScriptError as error:
             return Verdict([str(error)])
         finally:
-            bar.n = bar.total  # or a notebook would keep the bar, in red
+            bar.total = bar.n  # or a notebook would keep the bar, in red
