@@ -127,7 +127,6 @@ class Parts:
     loss_func: Callable[[], nn.Module] = nn.CrossEntropyLoss
     opt_func: Callable[..., Any] = opt_func
     make_step: Callable[..., Any] = make_step
-    train_stages: Callable[..., Any] = train_stages
     one_cycle: Callable[..., Any] = one_cycle
 
 
@@ -199,9 +198,9 @@ def run(job: Experiment, up_to: str | None = None, follow: Recording | None = No
     model, (train_loader, valid_loader), loss_func = learn.model, learn.dls.loaders, learn.loss_func
     make_cycle = parts.one_cycle if "schedule" in swapped else _FastaiCycle
     stages = fine_tune_stages(model, job.epochs, frozen_epochs=job.frozen_epochs)
-    swaps = {"make_scheduler": make_cycle, "make_step": parts.make_step}
+    swaps: dict[str, Any] = {"make_scheduler": make_cycle, "make_step": parts.make_step}
     with record(model, loss_func) as recording:
-        list(parts.train_stages(model, stages, train_loader, valid_loader, loss_func, **swaps))
+        list(train_stages(model, stages, train_loader, valid_loader, loss_func, **swaps))
     return recording
 
 # %% ../../nbs/api/interop/proofs.ipynb #43691fac
