@@ -24,6 +24,7 @@ class Item:
     split: str | None = None  # "train", "valid" or "test", where the user's own layout says
     group: str | None = None  # photos of one group stay in one split
     own_stratum: str | None = None  # for a label that is not one class
+    group_kind: str | None = None  # what such groups are, such as "subfolders" or "values of patient_id"
 
     @property
     def stratum(self) -> str:

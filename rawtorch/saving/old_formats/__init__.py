@@ -1,0 +1,1 @@
+"""All that only format versions 1 and 2 need."""
