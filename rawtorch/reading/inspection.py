@@ -18,6 +18,7 @@ import numpy as np
 from ..console import progress
 from rawtorch.data.images import (
     BY_ITSELF,
+    DECODE_AT_LEAST,
     Decoding,
     Range,
     UnreadablePhoto,
@@ -31,7 +32,6 @@ from ..errors import InputError
 from .fingerprints import describe
 from .items import Item
 from .kept import KeptPixels, PixelFile
-from .preprocessing import DECODE_AT_LEAST
 from ..storage import file_digest
 
 # %% ../../nbs/api/reading/inspection.ipynb #4ffdc23f
@@ -94,8 +94,7 @@ def inspect_photo(
     """Open one photo, or say why that failed."""
     try:
         with opened(item.path) as stored:
-            # The fingerprints that a model of format version 1 holds came from a smaller decode.
-            image = open_image(item.path, 128 if decoding.version == 1 else DECODE_AT_LEAST, decoding)
+            image = open_image(item.path, decoding.fingerprint_side, decoding)
             fingerprint, detail = describe(image)
             if image.width * image.height > HUGE:
                 # Training will decode it again, beside a model and other photos. Ask for that room now, untouched.
@@ -103,7 +102,7 @@ def inspect_photo(
             short, long = sorted(stored.size)
             size = (long, short) if image.width > image.height else (short, long)
             digest, pixels = file_digest(item.path), None
-            if keep_in and decoding.version > 1:
+            if keep_in and decoding.fingerprint_side == DECODE_AT_LEAST:
                 pixels = keep_in.keep(image, is_full_size=image.size == size)
     except UnreadablePhoto as problem:
         return UnreadablePhoto(str(problem))  # without the traceback, which would keep the pixels in memory

@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ..data.images import DECODE_AT_LEAST
 from ..processes import world_size
-from .preprocessing import DECODE_AT_LEAST, Preprocessing, Resizing
+from .preprocessing import Preprocessing, Resizing
 
 # %% ../../nbs/api/reading/kept.ipynb #73e57869
 MOST_KEPT = 8 * 10**9  # bytes: about 50,000 photos for a linear probe, or 15,000 for fine-tuning
