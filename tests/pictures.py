@@ -65,6 +65,12 @@ def frame(ground, rng, spot):
     return noisy(image, rng, sigma=4)
 
 
+def shaken(scene, rng):
+    """A frame of a burst: the scene shifted by up to 3 pixels each way, with noise of its own."""
+    left, top = rng.integers(0, 7, 2)
+    return noisy(scene.crop((left, top, left + scene.width - 6, top + scene.height - 6)), rng, sigma=4)
+
+
 def spectrogram(rng, pitch, sigma):
     """A gliding tone and its first overtone."""
     rows, track = np.arange(128)[:, None], rng.normal(pitch, 4) + np.linspace(0, rng.uniform(-3, 3), 128)
