@@ -13,7 +13,7 @@ import torch
 import rawtorch
 from rawtorch.course import start_lesson, your_script
 from rawtorch.course.changes import changed_lines
-from rawtorch.interop.scripts.watching import ScriptError, run_script
+from rawtorch.interop.running import ScriptError, run_script
 from rawtorch.parts.photos import find_photos
 from rawtorch.scripts import finished_scripts, lesson_scripts
 

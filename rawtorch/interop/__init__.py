@@ -5,7 +5,7 @@ from typing import Any
 
 # A name's module is imported on first use, so that converting an export needs no fastai.
 _MODULES = {
-    "compare": "recording",
+    "compare": "comparison",
     "diagnose": "diagnosis.stages",
     "from_learner": "conversion",
     "opt_func": "bridge",

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from fastai.callback.core import Callback
 from fastai.data.load import DataLoader as FastaiLoader
 from fastai.vision.all import (
     CrossEntropyLossFlat,
@@ -23,19 +22,20 @@ from fastai.vision.all import (
     Learner,
     ProgressCallback,
     Recorder,
-    Resize,
     combined_cos,
 )
-from torch import Tensor, nn
+from torch import nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 from ..data.dataset import ImageDataset, make_vocab, valid_transforms
 from ..data.loaders import epoch_order, make_loaders, seeded
 from .bridge import opt_func, plain_dataloaders, splitter
-from .recording import Comparison, Recording, compare, record
-from .shipped import follow_weights, record_train
-from .stock import stock_dataloaders, stock_learner
+from .comparison import TOLERANCE, Comparison, compare
+from .passes import Recording
+from .recording import record
+from .shipped import record_train
+from .stock import PlacedResize, stock_dataloaders, stock_learner
 from ..models.transfer import create_model
 from ..training.loop import make_step
 from ..training.schedule import fine_tune_stages, one_cycle, train_stages
@@ -70,13 +70,6 @@ class Experiment:
         return replace(self, **few, frozen_epochs=1, epochs=1, dtype=torch.float64)  # type: ignore[arg-type]
 
 # %% ../../nbs/api/interop/proofs.ipynb #b9099fab
-class _MiddleResize(Resize):
-    """fastai's `Resize`, cropping training photos in the middle as it does validation photos."""
-
-    def before_call(self, b: Any, split_idx: int) -> None:
-        super().before_call(b, split_idx=1)
-
-
 def _in_our_order(dls: DataLoaders, seed: int) -> DataLoaders:
     """Make fastai's training loader take the photos in the order that `make_loaders` would."""
     passes = count()
@@ -88,13 +81,6 @@ def _fastai_loaders(train_set: Any, valid_set: Any, batch_size: int, seed: int) 
     """fastai's loaders over any two Datasets."""
     train = FastaiLoader(train_set, batch_size, shuffle=True, drop_last=True)
     return _in_our_order(DataLoaders(train, FastaiLoader(valid_set, 2 * batch_size), device="cpu"), seed)
-
-
-class _UnroundedLoss(CrossEntropyLossFlat):
-    """fastai's loss, less the one thing that would spoil a float64 run: it rounds its inputs to float32."""
-
-    def _contiguous(self, x: Tensor) -> Tensor:
-        return super()._contiguous(x) if x.dtype != torch.float64 else x.transpose(self.axis, -1).contiguous()
 
 
 class _FastaiCycle(LRScheduler):
@@ -133,7 +119,7 @@ class Parts:
 def _job_dataloaders(job: Experiment, swapped: Sequence[str], parts: Parts) -> DataLoaders:
     """The job's data, as far as possible from fastai."""
     if "Dataset" not in swapped:
-        dls = stock_dataloaders(job.train, job.valid, job.labels, _MiddleResize(job.size), job.batch_size)
+        dls = stock_dataloaders(job.train, job.valid, job.labels, PlacedResize(job.size), job.batch_size)
         return _in_our_order(dls, job.seed)
     train_set, valid_set = (
         parts.dataset(paths, [job.labels[path] for path in paths], job.vocab, parts.transforms(job.size))
@@ -148,7 +134,7 @@ def _job_dataloaders(job: Experiment, swapped: Sequence[str], parts: Parts) -> D
 def job_learner(job: Experiment, swapped: Sequence[str], parts: Parts) -> Learner:
     """A quiet Learner for the job."""
     dls = _job_dataloaders(job, swapped, parts)
-    loss_func = parts.loss_func() if "loss" in swapped else _UnroundedLoss()
+    loss_func = parts.loss_func() if "loss" in swapped else CrossEntropyLossFlat()
     with seeded(job.seed):
         learn = stock_learner(dls, len(job.vocab), loss_func=loss_func)
     if "model" in swapped:
@@ -156,22 +142,9 @@ def job_learner(job: Experiment, swapped: Sequence[str], parts: Parts) -> Learne
         copy_weights(learn.model[1], model.head)
         optimizer = {"opt_func": parts.opt_func} if "optimizer" in swapped else {}
         learn = Learner(dls, model, loss_func, splitter=splitter, **optimizer)
-    learn.model.to(job.dtype).register_forward_pre_hook(lambda model, inputs: inputs[0].to(job.dtype))
-    return learn.remove_cbs([ProgressCallback, Recorder])  # they only report, and Recorder fails in float64
+    return learn.remove_cbs([ProgressCallback, Recorder])  # they only report
 
 # %% ../../nbs/api/interop/proofs.ipynb #61162e74
-class _Lockstep(Callback):
-    """After each step is recorded, takes over the weights that another frozen run had there."""
-
-    order = 1  # after the recording's callback
-
-    def __init__(self, leader: Recording) -> None:
-        self.weights = iter(leader.values["weights"])
-
-    def after_step(self) -> None:
-        follow_weights(self.model, self.weights)
-
-
 def run(job: Experiment, up_to: str | None = None, follow: Recording | None = None, **replacements: Any) -> Recording:
     """Run the job with every part swapped up to the named one. `replacements` are fields of `Parts`.
 
@@ -179,7 +152,7 @@ def run(job: Experiment, up_to: str | None = None, follow: Recording | None = No
     """
     if up_to == "train":
         with seeded(job.seed):
-            start = job_learner(job, PARTS, Parts()).model
+            start = job_learner(job, PARTS, Parts()).model.to(job.dtype)
         sizes = {name: getattr(job, name) for name in ("size", "batch_size", "frozen_epochs", "epochs", "seed")}
         return record_train(job.train, job.valid, job.labels, start, follow, **sizes | replacements)
 
@@ -187,7 +160,7 @@ def run(job: Experiment, up_to: str | None = None, follow: Recording | None = No
     with seeded(job.seed):
         learn = job_learner(job, swapped, parts)
     if "loop" not in swapped:
-        with record(learn) as recording, learn.added_cbs(follow and _Lockstep(follow)):
+        with record(learn, dtype=job.dtype, follow=follow) as recording:
             if job.epochs:
                 learn.fine_tune(job.epochs, freeze_epochs=job.frozen_epochs)
             else:
@@ -199,12 +172,12 @@ def run(job: Experiment, up_to: str | None = None, follow: Recording | None = No
     make_cycle = parts.one_cycle if "schedule" in swapped else _FastaiCycle
     stages = fine_tune_stages(model, job.epochs, frozen_epochs=job.frozen_epochs)
     swaps: dict[str, Any] = {"make_scheduler": make_cycle, "make_step": parts.make_step}
-    with record(model, loss_func) as recording:
+    with record(model, loss_func, dtype=job.dtype) as recording:
         list(train_stages(model, stages, train_loader, valid_loader, loss_func, **swaps))
     return recording
 
 # %% ../../nbs/api/interop/proofs.ipynb #43691fac
-OPTIMIZER_TOLERANCE = {torch.float32: 1e-6, torch.float64: 1e-10}
+OPTIMIZER_TOLERANCE = TOLERANCE
 
 
 @lru_cache(maxsize=4)
@@ -219,4 +192,4 @@ def prove(job: Experiment, part: str, **replacements: Any) -> Comparison:
     rounds_otherwise = part in ("optimizer", "train")
     follow = before if rounds_otherwise and job.dtype == torch.float32 and not job.epochs else None
     after = run(job, part, follow, **replacements) if follow or replacements else reference_run(job, part)
-    return compare(before, after, OPTIMIZER_TOLERANCE[job.dtype] if rounds_otherwise else 0.0)
+    return compare(before, after, TOLERANCE[job.dtype] if rounds_otherwise else 0.0)

@@ -25,8 +25,9 @@ from ..console import Summary, progress, say, table
 from ..data.dataset import ToTensor, split_items, valid_transforms
 from ..errors import InputError
 from .bridge import opt_func
+from .comparison import Comparison
+from .passes import Recording
 from .proofs import RUNGS, Experiment, prove, reference_run
-from .recording import Comparison, Recording
 from .scripts.proof import Verdict, prove_script
 from ..models.transfer import create_model
 from ..reading.inspection import Photo, inspect_photo
@@ -114,8 +115,10 @@ def _choose_photos(data: StrPath, reading: Reading, limit: int, seed: int) -> li
 def _final_accuracy(recording: Recording, job: Experiment) -> float:
     """The accuracy of a run's last validation."""
     n_batches = math.ceil(len(job.valid) / (2 * job.batch_size))
-    logits, labels = (torch.cat([v for _, v in recording.values[kind][-n_batches:]]) for kind in ("logits", "labels"))
-    return int((logits.argmax(dim=1) == labels).sum()) / len(labels)
+    last = recording.validation[-n_batches:]
+    logits = torch.cat([one.logits for one in last])
+    targets = torch.cat([one.targets for one in last if one.targets is not None])
+    return int((logits.argmax(dim=1) == targets).sum()) / len(targets)
 
 
 def _rung(

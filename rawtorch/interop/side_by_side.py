@@ -10,7 +10,7 @@ import io
 import math
 from contextlib import redirect_stdout
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +22,16 @@ from torchvision.transforms import Normalize
 
 from ..data.augmentation import AugmentedBatches
 from ..data.dataset import IMAGENET_MEAN, IMAGENET_STD, ImageDataset, ToTensor
-from ..data.loaders import make_loaders, seed_for, seeded
+from ..data.loaders import make_loaders, seeded
 from ..errors import InputError
 from .bridge import opt_func
 from .catalogue import EXAMPLES
+from .comparison import TOLERANCE, Comparison, compare
 from .draws import share_draws
-from .proofs import OPTIMIZER_TOLERANCE, copy_weights
-from .recording import Comparison, Recording, compare, record
+from .passes import Recording
+from .proofs import copy_weights
+from .recording import record
 from .twins import TWINS, Twin
-from ..training.loop import Step
 
 # %% ../../nbs/api/interop/side_by_side.ipynb #c789e0f6
 class MixedPrecisionOnCpu(MixedPrecision):
@@ -83,27 +84,14 @@ def to_float64(model: nn.Module, loss: nn.Module) -> None:
         loss.weight = weight.cpu().double()
 
 # %% ../../nbs/api/interop/side_by_side.ipynb #2e68edc2
-def _seed_the_mixing(recording: Recording) -> None:
-    torch.default_generator.manual_seed(seed_for(1, recording.n_steps))
-
-
 def _run_learner(name: str, learn: Learner, in_float64: bool) -> Recording:
     learn.dls = share_draws(learn.dls)
     learn.remove_cb(ProgressCallback)
-    if in_float64:
-        learn.loss_func = deepcopy(learn.loss_func)  # all Learners share fastai's default loss
-        if isinstance(learn.loss_func, BaseLoss):
-            learn.loss_func = UnroundedLoss(learn.loss_func)
-        to_float64(learn.model, getattr(learn.loss_func, "func", learn.loss_func))
-        learn.add_cb(InFloat64())
-    else:
+    if not in_float64:
         on_cpu = MixedPrecisionOnCpu(learn.mixed_precision.amp_mode)
         learn.remove_cb(MixedPrecision).add_cb(on_cpu)
         learn.opt_func, learn.opt = opt_func, None
-    with record(learn) as recording, redirect_stdout(io.StringIO()):
-        seeding = Callback(before_batch=lambda _: _seed_the_mixing(recording))
-        seeding.order = -1
-        learn.add_cb(seeding)
+    with record(learn, dtype=torch.float64 if in_float64 else None) as recording, redirect_stdout(io.StringIO()):
         EXAMPLES[name].train(learn)
     return recording
 
@@ -135,20 +123,8 @@ def _run_twin(twin: Twin, folder: Path, learn: Learner, untrained: nn.Module, in
     model = twin.model(len(classes))
     copy_weights(untrained, model)
     loss_func = twin.loss_func(targets_of(train_rows)) if twin.loss_func else twin.task.loss_func()
-    if in_float64:
-        to_float64(model, loss_func)
-
-    def make_seeded_step(*parts: Any) -> Step:
-        step = twin.make_step(*parts)
-
-        def seeded_step(images: Tensor, targets: Tensor) -> Tensor:
-            _seed_the_mixing(recording)
-            return step(images, targets)
-
-        return seeded_step
-
-    with record(model, loss_func) as recording:
-        twin.train(replace(twin, make_step=make_seeded_step), model, *batches, loss_func)
+    with record(model, loss_func, dtype=torch.float64 if in_float64 else None) as recording:
+        twin.train(twin, model, *batches, loss_func)
     return recording
 
 # %% ../../nbs/api/interop/side_by_side.ipynb #823a013d
@@ -183,9 +159,5 @@ def side_by_side(name: str, folder: Path) -> Verdict:
         wrong = _run_twin(TWINS[name].wrong, folder, learn, untrained, in_float64)
 
     kinds = ["batches", "logits", "losses", "rates", "weights", "buffers"]
-    if not in_float64:  # fastai reports a step that its scaler skipped, and PyTorch does not
-        kinds.remove("rates")
-        for recording in (theirs, right, wrong):
-            del recording.values["weights"][:-1], recording.values["buffers"][:-1]
-    tolerance = OPTIMIZER_TOLERANCE[torch.float64] if in_float64 else 0.0
+    tolerance = TOLERANCE[torch.float64] if in_float64 else 0.0
     return Verdict(compare(theirs, right, tolerance, kinds), compare(theirs, wrong, tolerance, kinds), tolerance)

@@ -9,26 +9,27 @@ __all__ = ['loop_differences', 'run_differences', 'shows_number']
 import math
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 import torch
 from torch import nn
 
-from ..recording import largest_difference
+from ..comparison import largest_difference
+from ..passes import Pass
 from .job import Job
-from .watching import Pass, Watched
+from .watching import Watched
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #456f09dc
 def loop_differences(job: Job, script: Watched) -> Iterator[str]:
     """How the script's split, batches and loop depart from fastai's."""
-    steps, validation = script.steps, script.validation
+    steps, validation = script.recording.steps, script.recording.validation
     if not steps:
         yield "Your file never calls `backward` on the loss of a batch of images, so it trains nothing."
         return
     if not validation:
         yield "Your file never validates; fastai does after each epoch."
         return
-    if any(len(one.photos) != len(one.images) or not set(one.photos) <= set(job.photos) for one in script.passes):
+    if any(len(names) != len(one.images) or not set(names) <= set(job.photos) for one, names in script.photos.items()):
         yield "The check cannot tell which photos are in a batch. Open each with `Image.open`, in `__getitem__`."
         return
 
@@ -38,9 +39,9 @@ def loop_differences(job: Job, script: Watched) -> Iterator[str]:
         yield "Your model validates in training mode. Call `model.eval()` first."
     if any(one.with_gradients for one in validation):
         yield "Your file validates with gradients on; fastai does it under `torch.no_grad()`."
-    if any(step.kept_old_gradients for step in steps):
+    if script.kept_old_gradients:
         yield "Your gradients add up from step to step; fastai clears them after each with `zero_grad()`."
-    if not all(step.optimizer for step in steps):
+    if not all(step.update for step in steps):
         yield "Your file does not call `optimizer.step()` after every `backward`."
     elif not all(step.settings for step in steps):
         yield "Your optimizer finds no gradients. Give it this model's parameters, and call `zero_grad` after `step`."
@@ -48,11 +49,11 @@ def loop_differences(job: Job, script: Watched) -> Iterator[str]:
 
 
 def _batch_differences(job: Job, script: Watched) -> Iterator[str]:
-    steps, n_photos = script.steps, len(job.photos)
-    trained = {name for step in steps for name in step.photos}
-    validated = {name for one in script.validation for name in one.photos}
+    steps, n_photos = script.recording.steps, len(job.photos)
+    trained = {name for step in steps for name in script.photos[step]}
+    validated = {name for name, _, _ in script.validated()}
     n_batches = (n_photos - len(validated)) // job.batch_size
-    shapes = {tuple(one.images.shape[1:]) for one in script.passes} - {(3, job.size, job.size)}
+    shapes = {tuple(one.images.shape[1:]) for one in script.recording.passes} - {(3, job.size, job.size)}
     if shapes:
         yield f"With --size {job.size} your images have the shape {min(shapes)}; fastai's are (3, size, size)."
     elif trained & validated:
@@ -68,11 +69,11 @@ def _batch_differences(job: Job, script: Watched) -> Iterator[str]:
             f"With --epochs {job.epochs} your file takes {len(steps)} steps; fastai takes {n_batches} in its frozen "
             f"epoch, and then {job.epochs * n_batches}."
         )
-    elif job.epochs and steps[0].photos == steps[n_batches].photos:
+    elif job.epochs and script.photos[steps[0]] == script.photos[steps[n_batches]]:
         yield "Your training photos come in the same order in every epoch; fastai shuffles, as `shuffle=True` does."
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #44799ac3
-def _beside(yours: float, theirs: float) -> str:
+def _yours_and_fastais(yours: float, theirs: float) -> str:
     """The end of a sentence about two numbers, with enough digits to tell them apart."""
     digits = 3 if f"{yours:.3g}" != f"{theirs:.3g}" else 12
     return f"is {yours:.{digits}g}; fastai's is {theirs:.{digits}g}.".replace("e-0", "e-")
@@ -80,26 +81,25 @@ def _beside(yours: float, theirs: float) -> str:
 
 def _pixel_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> Iterator[str]:
     """Judged on the validation photos, in which chance has no part."""
-    expected = {name: image for one in stock.validation for name, image in zip(one.photos, one.images, strict=True)}
-    for one in script.validation:
-        for name, image in zip(one.photos, one.images, strict=True):
-            gap = largest_difference(image, expected[name])
-            if gap <= tolerance:
-                continue
-            if gap < 1e-5:
-                yield f"Your pixels are off by {gap:.0e}, which is only rounding; `to_tensor` rounds as fastai does."
-            elif image.min() >= 0 > expected[name].min():
-                yield "Your images are not normalised; fastai's are, with ImageNet's mean and standard deviation."
-            elif largest_difference(image, job.squished(name)) < 0.05:
-                yield "Your photos are squished into a square; fastai cuts the largest square out of them."
-            elif job.nearest_crop(name, image)[1] < 1e-5:
-                yield "Your validation photos are not cropped in the middle; fastai moves only the training crops."
-            else:
-                yield (
-                    f"Your validation pixels differ from fastai's by up to {gap:.2g}. It crops the middle square, then "
-                    "scales that with BILINEAR, normalises with ImageNet's statistics, and does not augment."
-                )
-            return
+    expected = {name: image for name, image, _ in stock.validated()}
+    for name, image, _ in script.validated():
+        gap = largest_difference(image, expected[name])
+        if gap <= tolerance:
+            continue
+        if gap < 1e-5:
+            yield f"Your pixels are off by {gap:.0e}, which is only rounding; `to_tensor` rounds as fastai does."
+        elif image.min() >= 0 > expected[name].min():
+            yield "Your images are not normalised; fastai's are, with ImageNet's mean and standard deviation."
+        elif largest_difference(image, job.squished(name)) < 0.05:
+            yield "Your photos are squished into a square; fastai cuts the largest square out of them."
+        elif job.nearest_crop(name, image)[1] < 1e-5:
+            yield "Your validation photos are not cropped in the middle; fastai moves only the training crops."
+        else:
+            yield (
+                f"Your validation pixels differ from fastai's by up to {gap:.2g}. It crops the middle square, then "
+                "scales that with BILINEAR, normalises with ImageNet's statistics, and does not augment."
+            )
+        return
 
 
 def _layer_differences(script: Watched, stock: Watched) -> Iterator[str]:
@@ -132,11 +132,18 @@ def _first_step_differences(script: Watched, stock: Watched, tolerance: float) -
         else:
             yield f"Your numbers first differ between {stock.layers[place - 1]} and {stock.layers[place]}."
         return
-    step, stock_step = script.steps[0], stock.steps[0]
-    loss, stock_loss = step.loss or 0.0, stock_step.loss or 0.0
+    step, stock_step = script.recording.steps[0], stock.recording.steps[0]
     if largest_difference(step.logits, stock_step.logits) > tolerance:
         yield "Your model changes the output of its last layer; fastai's returns those logits as they are."
-    elif math.isclose(loss, stock_loss * len(step.images), rel_tol=1e-5):
+    else:
+        yield from _loss_differences(step, stock_step, tolerance)
+
+
+def _loss_differences(step: Pass, stock_step: Pass, tolerance: float) -> Iterator[str]:
+    assert step.loss is not None and step.targets is not None
+    assert stock_step.loss is not None and stock_step.targets is not None
+    loss, stock_loss = float(step.loss.sum()), float(stock_step.loss)
+    if math.isclose(loss, stock_loss * len(step.images), rel_tol=1e-5):
         yield "Your loss is the sum over a batch; fastai's is the mean."
     elif abs(loss - stock_loss) > tolerance:
         cause = "Does it get the raw logits, with no softmax and no smoothing?"
@@ -144,7 +151,7 @@ def _first_step_differences(script: Watched, stock: Watched, tolerance: float) -
             cause = "Several labels call for `BCEWithLogitsLoss`, on the raw logits."
         elif step.targets.sum() == stock_step.targets.sum() and not torch.equal(step.targets, stock_step.targets):
             cause = "Your targets differ: fastai numbers the classes in their sorted order."
-        yield f"On the same logits your loss {_beside(loss, stock_loss)} {cause}"
+        yield f"On the same logits your loss {_yours_and_fastais(loss, stock_loss)} {cause}"
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #ac15b9fa
 def _kinds_of_parameter(stock: Watched) -> list[str]:
@@ -159,7 +166,10 @@ def _kinds_of_parameter(stock: Watched) -> list[str]:
 
 def _stages(job: Job, script: Watched, stock: Watched) -> dict[str, list[tuple[Pass, Pass]]]:
     """Each step of the script with fastai's, by the stage that they belong to."""
-    pairs, n_frozen = list(zip(script.steps, stock.steps, strict=True)), len(stock.steps) // (1 + job.epochs)
+    pairs, n_frozen = (
+        list(zip(script.recording.steps, stock.recording.steps, strict=True)),
+        len(stock.recording.steps) // (1 + job.epochs),
+    )
     return {"first": pairs[:n_frozen], "second": pairs[n_frozen:]}
 
 
@@ -175,40 +185,61 @@ def _schedule_difference(job: Job, name: str, kind: str, yours: list[float], the
         return f"your {name} is constant; fastai's changes at every step, along one cycle."
     worst = max(range(len(yours)), key=lambda step: abs(yours[step] - theirs[step]))
     advice = " Look at the cycle's warm-up and at `div`." if name == "learning rate" else ""
-    return f"at step {worst + 1} of {len(yours)}, your {name} {_beside(yours[worst], theirs[worst])}{advice}"
+    return f"at step {worst + 1} of {len(yours)}, your {name} {_yours_and_fastais(yours[worst], theirs[worst])}{advice}"
 
 
-def _optimizer_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> Iterator[str]:
-    """Which parameters are trained, and the first difference in each hyperparameter."""
-    if script.steps[0].optimizer != "AdamW":
-        yield f"Your optimizer is {script.steps[0].optimizer}; fastai's Adam is PyTorch's AdamW."
-        return
-    kinds, reported = _kinds_of_parameter(stock), set()
+_SETTINGS = ("learning rate", "momentum, betas[0],", "betas[1]", "eps", "weight decay")  # as `Settings` lists them
+
+
+def _freezing_differences(stage: str, pairs: list[tuple[Pass, Pass]], kinds: list[str]) -> Iterator[str]:
+    """The first step of a stage in which the script trains other parameters than fastai."""
+    for step, stock_step in pairs:
+        extra, missing = step.settings.keys() - stock_step.settings, stock_step.settings.keys() - step.settings
+        if extra:
+            yield (
+                f"In the {stage} stage, your file trains {kinds[min(extra)]}; fastai has them frozen. `fine_tune` "
+                "can freeze only if the Learner has a `splitter`. By hand, it is done with `requires_grad_`."
+            )
+        if missing:
+            yield f"In the {stage} stage, your file does not train {kinds[min(missing)]}; fastai does."
+        if extra or missing:
+            return
+
+
+def _setting_differences(
+    job: Job, stage: str, pairs: list[tuple[Pass, Pass]], kinds: list[str], tolerance: float
+) -> Iterator[tuple[str, str]]:
+    """Each hyperparameter of each parameter that differs in a stage: its name, and a sentence."""
+    for place, (column, name) in product(pairs[0][1].settings, enumerate(_SETTINGS)):
+        yours = [step.settings[place][column] for step, _ in pairs]
+        theirs = [step.settings[place][column] for _, step in pairs]
+        differing = [pair for pair in zip(yours, theirs, strict=True) if abs(pair[0] - pair[1]) > tolerance]
+        if not differing:
+            continue
+        if name in ("eps", "betas[1]"):  # these are the same everywhere and always
+            yield name, f"Your optimizer's {name} {_yours_and_fastais(*differing[0])}"
+        elif name == "weight decay":
+            yield name, f"Your {name} for {kinds[place]} {_yours_and_fastais(*differing[0])}"
+        else:
+            yield name, f"In the {stage} stage, {_schedule_difference(job, name, kinds[place], yours, theirs)}"
+
+
+def _optimizer_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> list[str]:
+    """The first difference in each hyperparameter, and in which parameters are trained."""
+    update = script.recording.steps[0].update
+    assert update is not None
+    is_fastais_adam = update.optimizer == "Optimizer" and all(settings.beta2 for settings in update.settings.values())
+    if update.optimizer != "AdamW" and not is_fastais_adam:
+        return [f"Your optimizer is {update.optimizer}; fastai's Adam is PyTorch's AdamW."]
+    kinds = _kinds_of_parameter(stock)
+    sentences: dict[str, str] = {}  # by hyperparameter
     for stage, pairs in _stages(job, script, stock).items():
-        for step, stock_step in pairs:
-            extra, missing = step.settings.keys() - stock_step.settings, stock_step.settings.keys() - step.settings
-            if extra:
-                yield (
-                    f"In the {stage} stage, your file trains {kinds[min(extra)]}; fastai has them frozen. `fine_tune` "
-                    "can freeze only if the Learner has a `splitter`. By hand, it is done with `requires_grad_`."
-                )
-            if missing:
-                yield f"In the {stage} stage, your file does not train {kinds[min(missing)]}; fastai does."
-            if extra or missing:
-                return
-        for place, settings in sorted(pairs[0][1].settings.items()) if pairs else []:
-            for name in [name for name in settings if name not in reported]:
-                yours, theirs = ([pair[side].settings[place][name] for pair in pairs] for side in (0, 1))
-                differing = [pair for pair in zip(yours, theirs, strict=True) if abs(pair[0] - pair[1]) > tolerance]
-                if not differing:
-                    continue
-                reported.add(name)
-                if name in ("eps", "betas[1]"):  # these are the same everywhere and always
-                    yield f"Your optimizer's {name} {_beside(*differing[0])}"
-                elif name == "weight decay":
-                    yield f"Your {name} for {kinds[place]} {_beside(*differing[0])}"
-                else:
-                    yield f"In the {stage} stage, {_schedule_difference(job, name, kinds[place], yours, theirs)}"
+        freezing = list(_freezing_differences(stage, pairs, kinds))
+        if freezing or not pairs:
+            return [*sentences.values(), *freezing]
+        for name, sentence in _setting_differences(job, stage, pairs, kinds, tolerance):
+            sentences.setdefault(name, sentence)
+    return list(sentences.values())
 
 
 def run_differences(job: Job, script: Watched, stock: Watched, tolerance: float) -> list[str]:
@@ -218,7 +249,7 @@ def run_differences(job: Job, script: Watched, stock: Watched, tolerance: float)
     if layers:  # then nothing after them can be matched up
         return pixels + layers
     first_step = pixels or list(_first_step_differences(script, stock, tolerance))
-    return first_step + list(_optimizer_differences(job, script, stock, tolerance))
+    return first_step + _optimizer_differences(job, script, stock, tolerance)
 
 # %% ../../../nbs/api/interop/scripts/differences.ipynb #084e701a
 def shows_number(text: str, value: float) -> bool:

@@ -6,7 +6,7 @@
 __all__ = ['SPARE_PIXELS', 'Job', 'fit_with_fastai']
 
 # %% ../../../nbs/api/interop/scripts/job.ipynb #a12f9de5
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from torch import Tensor, nn
 
 from ...data.images import open_image
 from .watching import Watched
+from ..stock import PlacedResize, stock_dataloaders
 from ...parts.dataset import prepare
 
 # %% ../../../nbs/api/interop/scripts/job.ipynb #85e39e4c
@@ -75,29 +76,25 @@ class Job:
             gaps.append(float((crop - image).abs().max()))
         return gaps.index(min(gaps)), min(gaps)
 
+    def training_crops(self, script: Watched) -> list[tuple[int, float]]:
+        """The `nearest_crop` of each image that a script trained on."""
+        crops = []
+        for step in script.recording.steps:
+            for name, image in zip(script.photos[step], step.images, strict=True):
+                crops.append(self.nearest_crop(name, image))
+        return crops
+
     def squished(self, name: str) -> Tensor:
         """A photo as the model's input, with a squish in place of the crop."""
         square = open_image(self.photos[name]).resize((self.size, self.size), Image.Resampling.BILINEAR)
         return prepare(square, self.size)
 
 # %% ../../../nbs/api/interop/scripts/job.ipynb #ca16badf
-class _PlacedResize(fastai.Resize):
-    """fastai's `Resize`, which cuts the training photos where it is told to."""
-
-    offsets: Iterator[int] | None = None
-
-    def before_call(self, b: Any, split_idx: int) -> None:
-        super().before_call(b, split_idx=1)
-        if split_idx == 0 and self.offsets is not None:
-            share = (next(self.offsets) + 0.5) / SPARE_PIXELS  # fastai rounds down
-            self.pcts = (share, share)
-
-
 class _ScriptsImages(fastai.Callback):
     """Puts the script's training images in place of fastai's."""
 
     def __init__(self, script: Watched) -> None:
-        self.images = iter([step.images for step in script.steps])
+        self.images = iter([step.images for step in script.recording.steps])
 
     def before_batch(self) -> None:
         if self.training:
@@ -106,20 +103,12 @@ class _ScriptsImages(fastai.Callback):
 
 def _dataloaders(job: Job, script: Watched) -> fastai.DataLoaders:
     """fastai's whole data pipeline, with the script's split."""
-    photos = job.photos
-    valid = list(dict.fromkeys(name for one in script.validation for name in one.photos))
-    train = [name for name in photos if name not in valid]
-    labels = {path: path.parent.name.split("+") if job.multi_label else path.parent.name for path in photos.values()}
-    classes = sorted({name for path in photos.values() for name in path.parent.name.split("+")})
-    target_block = fastai.MultiCategoryBlock if job.multi_label else fastai.CategoryBlock
-    block = fastai.DataBlock(
-        blocks=(fastai.ImageBlock, target_block(vocab=classes)),
-        get_y=labels.get,
-        splitter=fastai.IndexSplitter(range(len(train), len(photos))),
-        item_tfms=_PlacedResize(job.size),
-    )
-    sizes = {"bs": job.batch_size, "val_bs": len(script.validation[0].images)}
-    return block.dataloaders([photos[name] for name in train + valid], **sizes, num_workers=0)
+    valid = list(dict.fromkeys(job.photos[name] for name, _, _ in script.validated()))
+    train = [path for path in job.photos.values() if path not in valid]
+    labels = {path: path.parent.name.split("+") if job.multi_label else path.parent.name for path in train + valid}
+    dls = stock_dataloaders(train, valid, labels, PlacedResize(job.size), job.batch_size)
+    dls.valid.bs = len(script.recording.validation[0].images)  # float32 rounds otherwise in a batch of another size
+    return dls
 
 
 def fit_with_fastai(job: Job, script: Watched, offsets: list[int], excused: Collection[str] = ()) -> fastai.Learner:
@@ -138,10 +127,10 @@ def fit_with_fastai(job: Job, script: Watched, offsets: list[int], excused: Coll
             layer.load_state_dict(scripts_layer.state_dict())
 
     names = [path.name for path in dls.train.items]
-    order = torch.tensor([names.index(name) for step in script.steps for name in step.photos])
+    order = torch.tensor([names.index(name) for step in script.recording.steps for name in script.photos[step]])
     orders = iter(order.view(1 + job.epochs, -1).tolist())
     dls.train.shuffle_fn = lambda indices: next(orders)
-    dls.train.after_item.fs[0].offsets = iter(offsets)
+    dls.train.after_item.fs[0].places = ((offset + 0.5) / SPARE_PIXELS for offset in offsets)  # fastai rounds down
     if "augmentation" in excused:
         learn.add_cb(_ScriptsImages(script))
 

@@ -11,20 +11,20 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
 from tqdm.auto import tqdm
 
 from ...data.loaders import seeded
-from ..proofs import OPTIMIZER_TOLERANCE
-from ..recording import Comparison, Recording, compare, flat
+from ..comparison import TOLERANCE, Comparison, compare
+from ..passes import Pass, Recording
+from ..running import ScriptError, run_script
 from .differences import loop_differences, run_differences, shows_number
 from .job import Job, fit_with_fastai
-from .watching import ScriptError, Watched, run_script, watch
+from .watching import Watched, watch
 
 # %% ../../../nbs/api/interop/scripts/proof.ipynb #172166de
 _EXCUSES = {
@@ -62,34 +62,24 @@ class Verdict:
         return "\n".join([self.heading, *lines]).strip()
 
 # %% ../../../nbs/api/interop/scripts/proof.ipynb #efae38fd
-def _validated(run: Watched) -> dict[tuple[int, str], tuple[Tensor, Tensor]]:
-    """Each validation photo's image and logits, by the number of steps before it and its name."""
-    found = {}
-    for one in run.validation:
-        for name, image, logits in zip(one.photos, one.images, one.logits, strict=True):
-            found[one.steps_before, name] = image, logits
-    return found
-
-
-def _all_numbers(run: Watched) -> Recording:
-    """The run's recording, which has its updates, completed with its passes and its last weights."""
-    values = run.recording.values
-    for number, step in enumerate(run.steps, start=1):
-        values["batches"].append((number, step.images))
-        values["labels"].append((number, step.targets))
-        values["logits"].append((number, step.logits))
-        values["losses"].append((number, torch.tensor(step.loss, dtype=torch.float64)))
-    for (number, _), (image, logits) in sorted(_validated(run).items()):
-        values["batches"].append((number, image))
-        values["logits"].append((number, logits))
-    run.recording.add("weights", flat(run.layers.parameters()))
-    return run.recording
+def _in_one_order(run: Watched) -> Recording:
+    """A run's recording with each validation's photos sorted by name, since a script may take them in any order."""
+    passes: dict[tuple[int, str], Pass] = {}  # by the number of steps so far, and the photo's name
+    n_steps = 0
+    for one in run.recording.passes:
+        if one.is_step:
+            n_steps += 1
+            passes[n_steps, ""] = one
+        else:
+            for name, image, logits in zip(run.photos[one], one.images, one.logits, strict=True):
+                passes[n_steps, name] = Pass(image, logits)
+    return replace(run.recording, passes=[passes[key] for key in sorted(passes)])
 
 
 def _excuses_needed(script: Watched, is_augmented: bool) -> list[str]:
-    first, second = script.steps[0].settings, script.steps[1].settings
+    first, second = (step.settings for step in script.recording.steps[:2])
     needed = {
-        "decay": all(settings["weight decay"] > 0 for settings in first.values()),
+        "decay": all(settings.weight_decay > 0 for settings in first.values()),
         "schedule": first == second,
         "augmentation": is_augmented,
     }
@@ -110,7 +100,7 @@ def _prediction_differences(predict: Path, model: Path, job: Job, stock: Watched
     if not model.exists():
         yield "Your train.py saves nothing under the name that --out gives."
         return
-    last = {name: logits for (_, name), (_, logits) in sorted(_validated(stock).items())}
+    last = {name: logits for name, _, logits in stock.validated()}  # a later validation overwrites an earlier one
     for name in last:
         shutil.copy(job.photos[name], model.parent)  # out of their folders, whose names give the labels away
     try:
@@ -138,7 +128,7 @@ def _prediction_differences(predict: Path, model: Path, job: Job, stock: Watched
 def _verdict(
     train: Path, predict: Path | None, job: Job, dtype: torch.dtype, allowed: Collection[str], bar: tqdm
 ) -> Verdict:
-    model, tolerance = job.folder.parent / "model.pt", OPTIMIZER_TOLERANCE[dtype]
+    model, tolerance = job.folder.parent / "model.pt", TOLERANCE[dtype]
     out = ["--out", model] if "--out" in train.read_text(encoding="utf-8") else []
     with watch(dtype) as script:
         printed = run_script(train, [*job.arguments, *out], job.folder.parent)
@@ -147,19 +137,19 @@ def _verdict(
     if differences:
         return Verdict(differences)
 
-    crops = [job.nearest_crop(*pair) for step in script.steps for pair in zip(step.photos, step.images, strict=True)]
+    crops = job.training_crops(script)
     offsets, is_augmented = [offset for offset, _ in crops], any(gap > 1e-5 for _, gap in crops)
     excused = [name for name in _excuses_needed(script, is_augmented) if name in allowed]
-    with watch(dtype, script if dtype == torch.float32 else None) as stock, redirect_stdout(io.StringIO()):
+    with watch(dtype, script.recording if dtype == torch.float32 else None) as stock, redirect_stdout(io.StringIO()):
         learn = fit_with_fastai(job, script, offsets, excused)
     bar.update()
 
     differences = run_differences(job, script, stock, tolerance)
     if not is_augmented and len(set(offsets)) == 1:
         differences.append("Your training photos are always cropped in the same place; fastai's anywhere.")
-    if is_augmented and all(step.images.min() >= 0 for step in script.steps) and not differences:
+    if is_augmented and all(step.images.min() >= 0 for step in script.recording.steps) and not differences:
         differences.append("Your training images are not normalised. Augment first, and normalise last.")
-    comparison = compare(_all_numbers(stock), _all_numbers(script), tolerance)
+    comparison = compare(_in_one_order(stock), _in_one_order(script), tolerance)
     if not differences and not comparison.same:
         differences = [comparison.summary()]
 
