@@ -179,12 +179,13 @@ LOADERS = {
     "collate": lambda folder: DataLoader(ImageFolder(folder, SQUISH), 8, collate_fn=brighten),
     "wrapper": lambda folder: AugmentedBatches(DataLoader(ImageFolder(folder, SQUISH), 8), AugTransforms()),
 }
+WRITTEN_IN = {"inline": lambda image: 2 * SQUISH(image) - 1, "table": SQUISH}  # the transforms that cannot be found
 
 
 @pytest.mark.parametrize("kind", LOADERS)
 def test_the_extras_work_over_any_dataset(shapes, kind, tmp_path):
     loader, model = LOADERS[kind](shapes), linear()
-    learn = to_learner(model, loader, loader, device="cpu", path=tmp_path)
+    learn = to_learner(model, loader, loader, device="cpu", transform=WRITTEN_IN.get(kind), path=tmp_path)
     expected = torch.cat([model(images).softmax(dim=1) for images, _ in loader])
     probabilities, targets = learn.get_preds()
     assert torch.allclose(probabilities, expected, atol=1e-6)
@@ -212,6 +213,18 @@ def test_tensors_in_memory_need_a_transform_only_for_new_photos(shapes):
         learn.predict(shapes / "disc" / "1.jpg")
     learn = to_learner(linear(), loader, loader, device="cpu", transform=SQUISH, classes="abc")
     assert learn.predict(shapes / "disc" / "1.jpg")[0] in "abc"
+
+
+def test_a_transform_inside_getitem_is_asked_for_only_to_predict_new_photos(shapes):
+    loader, model = DataLoader(Inline(shapes), 8), linear()
+    learn = to_learner(model, loader, loader, device="cpu")
+    expected = torch.cat([model(images).softmax(dim=1) for images, _ in loader])
+    assert torch.allclose(learn.get_preds()[0], expected, atol=1e-6)
+    with pytest.raises(InputError, match="give to_learner that `transform`"):
+        learn.predict(shapes / "disc" / "1.jpg")
+    # One that does not give the Dataset's pixels serves for new photos, and never for the loader's own.
+    learn = to_learner(model, loader, loader, device="cpu", transform=SQUISH)
+    assert torch.allclose(learn.get_preds()[0], expected, atol=1e-6)
 
 
 def test_tta_uses_the_training_transform(loaders, model):

@@ -26,8 +26,7 @@ from ..errors import InputError
 from ..fast.augment import augmented_transforms
 from ..inference.prediction import evaluating
 from .bridge import opt_func, splitter
-from .datasets import Contents, Prepare, look_into
-from .diagnosis.loaders import read_ours
+from .datasets import Contents, Prepare, look_into, read_ours
 from .loaders import to_dataloaders
 from ..reading.photos import read_photos
 from ..reading.splits import Split
@@ -85,6 +84,27 @@ def _count_outputs(model: nn.Module, batches: Any, contents: Contents, device: t
         return model(images.to(device))[0].numel()
 
 # %% ../../nbs/api/interop/learner.ipynb #df9e0348
+def _plain_dataloaders(
+    source: nn.Module | Classifier,
+    loaders: tuple[Any, Any],
+    task: Task | None,
+    classes: Sequence[str] | None,
+    transform: Prepare | None,
+    device: torch.device,
+) -> tuple[fastai.DataLoaders, Task]:
+    """Loaders over a user's own, and the task. What is not given comes from a classifier, or else from the Dataset."""
+    with seeded(0):
+        train, valid = look_into(loaders[0]), look_into(loaders[1], transform)
+        if isinstance(source, Classifier):
+            task, classes = task or source.task, classes or source.classes
+            valid = replace(valid, transform=valid.transform or source.preprocessing.transforms())
+        else:
+            classes = classes or train.classes or valid.classes
+            classes = classes or [str(number) for number in range(_count_outputs(source, loaders[1], valid, device))]
+        task = task or _guess_task(valid)
+    return to_dataloaders(loaders, (train, valid), task, list(classes), device), task
+
+
 def _classifier_dataloaders(classifier: Classifier, split: Split | None, device: torch.device) -> fastai.DataLoaders:
     """Loaders with a classifier's classes and preprocessing: over a split, or empty."""
     preprocessing, recipe = classifier.preprocessing, classifier.recipe or Recipe()
@@ -162,17 +182,7 @@ def to_learner(
     network, split = (source.model if isinstance(source, Classifier) else source).to(chosen), None
     fitted: Classifier | None = None
     if train_loader is not None and valid_loader is not None:
-        with seeded(0):
-            train, valid = look_into(train_loader), look_into(valid_loader)
-            if isinstance(source, Classifier):
-                task, classes = task or source.task, classes or source.classes
-                transform = transform or valid.transform or source.preprocessing.transforms()
-            task = task or _guess_task(valid)
-            classes = classes or train.classes or valid.classes
-            classes = classes or [str(n) for n in range(_count_outputs(network, valid_loader, valid, chosen))]
-        if transform not in (None, valid.transform):  # the loader's own items must not go through it
-            valid = replace(valid, transform=transform, files=None)
-        dls = to_dataloaders((train_loader, valid_loader), (train, valid), task, list(classes), chosen)
+        dls, task = _plain_dataloaders(source, (train_loader, valid_loader), task, classes, transform, chosen)
     elif isinstance(source, Classifier) and train_loader is None and valid_loader is None:
         if data is not None:
             fitted, split = _with_validation(source, data)

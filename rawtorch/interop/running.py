@@ -16,21 +16,19 @@ from pathlib import Path
 from unittest.mock import patch
 
 import torch
-from fastai.torch_core import defaults
 
 from ..errors import InputError
 
 # %% ../../nbs/api/interop/running.ipynb #f27131ea
 @contextmanager
 def on_the_cpu() -> Iterator[None]:
-    """Inside the block, PyTorch and fastai find no GPU, and compile nothing."""
+    """Inside the block, PyTorch finds no GPU, and compiles nothing."""
     with ExitStack() as patches:
         # A compiled model would skip the hooks. This comes first, as it imports code that keeps the functions below.
         patches.enter_context(torch.compiler.set_stance("force_eager"))
         for name in ("cuda.is_available", "mps.is_available", "backends.mps.is_available", "accelerator.is_available"):
             patches.enter_context(patch(f"torch.{name}", lambda: False))
         patches.enter_context(patch("torch.accelerator.current_accelerator", lambda check_available=False: None))
-        patches.enter_context(patch.object(defaults, "use_cuda", False))
         yield
 
 # %% ../../nbs/api/interop/running.ipynb #018cc466

@@ -89,6 +89,7 @@ def watch(dtype: torch.dtype = torch.float64, follow: Recording | None = None) -
     with (
         on_the_cpu(),
         listening_with_fastai(watched),
+        patch.object(defaults, "use_cuda", False),
         patch.object(Image, "open", noting_open),
         patch.object(TfmdDL, "_one_pass", unnoted_peek),
         patch.object(defaults, "callbacks", [TrainEvalCallback, Recorder]),  # rows of text, and no progress bar
