@@ -25,7 +25,7 @@ def largest_difference(a: Tensor, b: Tensor) -> float:
     """The largest absolute difference between two tensors."""
     if a.shape != b.shape:
         return math.inf
-    gap = float((a.double() - b.double()).abs().max()) if a.numel() else 0.0
+    gap = float((a.cpu().double() - b.cpu().double()).abs().max()) if a.numel() else 0.0
     return math.inf if math.isnan(gap) else gap
 
 
