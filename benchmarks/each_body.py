@@ -17,7 +17,7 @@ from rawtorch.fast.features import body_features
 from rawtorch.fast.joined import feature_widths
 from rawtorch.fast.probe import fit_probe
 from rawtorch.reading.photos import read_photos
-from rawtorch.reading.splits import make_split, probe_folds
+from rawtorch.reading.splits import deal_folds, make_split
 from rawtorch.recipe import body_names
 
 if __name__ == "__main__":
@@ -34,7 +34,7 @@ if __name__ == "__main__":
     candidates = dict(zip(body_names(name), torch.split(train, widths, dim=1), strict=True)) | {name: train}
     bodies = {}
     for candidate, own in candidates.items():
-        layer, folds = nn.Linear(own.shape[1], len(classifier.classes)), probe_folds(split.train, seed=0)
+        layer, folds = nn.Linear(own.shape[1], len(classifier.classes)), deal_folds(split.train, seed=0)
         rows, logits = fit_probe(layer, own, targets, task, folds, widths=widths if candidate == name else None)
         bodies[candidate] = {"accuracy": task.metric()(logits, targets[rows]), "n": len(rows)}
     confidence = head.cpu()(scored).softmax(dim=1).amax(dim=1).mean().item()

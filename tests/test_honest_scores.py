@@ -1,13 +1,16 @@
 """No photo, copy of one or group mate helps the score that it is part of."""
 
 import random
+import re
 import shutil
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
 from conftest import HELD_OUT, TINY, planned
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -15,7 +18,12 @@ import rawtorch
 from rawtorch import InputError
 from rawtorch.interop import to_learner
 from rawtorch.reading.photos import Photo
-from rawtorch.reading.splits import hold_out, make_folds, probe_folds
+from rawtorch.reading.splits import deal_folds, hold_out
+from rawtorch.recipe import PRESETS
+from rawtorch.scoring.predictions import Predictions
+from rawtorch.training.targets import Regression
+from rawtorch.training.task import SingleLabel
+from rawtorch.workflows import searching
 
 
 def smaller_copy(source, target):
@@ -129,20 +137,10 @@ def test_a_hold_out_parts_no_family_and_loses_no_photo_or_class(photos, share, s
     assert (kept, held) == hold_out(photos, share, seed)
 
 
-@given(PHOTOS, st.integers(2, 5))
-def test_each_photo_is_in_one_fold_and_apart_from_its_family(photos, n_folds):
-    try:
-        folds = make_folds(photos, n_folds, seed=0)
-    except InputError:
-        assume(False)
-    assert sorted(photo.path for _, valid in folds for photo in valid) == sorted(photo.path for photo in photos)
-    assert not any(families(train) & families(valid) for train, valid in folds)
-
-
-@given(PHOTOS, st.integers(0, 99))
-def test_a_probes_folds_part_no_family_lose_no_class_and_score_no_photo_twice(photos, seed):
+@given(PHOTOS, st.integers(0, 99), st.integers(2, 6))
+def test_folds_part_no_family_lose_no_class_and_score_no_photo_twice(photos, seed, n_folds):
     scored = []
-    for rows in probe_folds(photos, seed):
+    for rows in deal_folds(photos, seed, n_folds):
         kept, held = ([photos[row] for row in side] for side in rows)
         assert len(kept + held) == len(photos) and not families(kept) & families(held)
         assert {photo.label for photo in kept} == {photo.label for photo in photos}
@@ -177,3 +175,100 @@ def test_photos_that_a_learner_trains_on_are_not_scored(model_folder, place, tmp
     assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 40
     learn.fit(1, 1e-5)
     assert rawtorch.evaluate(classifier, tmp_path / "new")["n"] == 8
+
+
+def predictions(labels, families, right, tiny=()):
+    """Predictions that are right for the photos where `right` says so."""
+    classes = sorted(set(labels))
+    photos = [
+        Photo(Path(f"{i}.jpg"), label, family=family, size=(9, 9), digest=f"{i:x}", fingerprint=None)
+        for i, (label, family) in enumerate(zip(labels, families, strict=True))
+    ]
+    said = [(classes.index(label) + (not ok)) % len(classes) for label, ok in zip(labels, right, strict=True)]
+    return Predictions(photos, torch.eye(len(classes))[said], classes, SingleLabel(), tiny)
+
+
+def test_an_interval_counts_groups_and_not_photos():
+    scenes = [n // 9 for n in range(180)]
+    labels, right = ["ab"[scene % 2] for scene in scenes], [scene < 10 for scene in scenes]
+    grouped, single = predictions(labels, scenes, right).score(), predictions(labels, range(180), right).score()
+    assert grouped.interval == pytest.approx([0.30, 0.70], abs=0.005) and single.interval[0] > 0.42
+    assert "on 180 photos in 20 groups (bursts and copies; 95%" in str(grouped) and "group" not in str(single)
+
+
+def test_the_intervals_of_a_rare_class_and_of_numbers_count_groups_too():
+    labels, scenes = ["usual"] * 90 + ["rare"] * 10, [n // 10 for n in range(100)]
+    grouped, single = (predictions(labels, families, [True] * 100) for families in (scenes, range(100)))
+    assert grouped.score().headline()[2][0] < 0.6 and single.score().headline()[2][0] > 0.85
+
+    def margin(these):
+        photos = [replace(photo, label=str(scene)) for photo, scene in zip(these.photos, scenes, strict=True)]
+        score = Predictions(photos, torch.zeros(100, 1), ["value"], Regression()).score()
+        return score.interval[1] - score.value
+
+    assert margin(grouped) > 3 * margin(single)
+
+
+def test_a_figure_stands_beside_the_baseline_of_its_own_metric():
+    score = predictions(["lion"] * 100 + ["cheetah"] * 12, range(112), [True] * 108 + [False] * 4).score()
+    assert score.headline_baseline == 0.5
+    assert re.match(r"balanced accuracy 83.3% .*\); baseline 50.0%; accuracy 96.4%, against .* 89.3%$", str(score))
+
+
+@pytest.mark.parametrize("options", [TINY, HELD_OUT])
+def test_a_tiny_class_decides_neither_the_weights_nor_the_headline(shapes, place, tmp_path, options):
+    photos = shutil.copytree(shapes, tmp_path / "photos")
+    for number in (1, 2):
+        place(f"square_{number}", photos / "unsure" / f"{number}.jpg")
+    classifier = rawtorch.train(photos, **options)
+    score = classifier.results.score
+    assert not classifier.recipe.class_weights and score.headline()[0] == "accuracy" and "unsure" in classifier.classes
+    assert score.tiny == ["unsure"] and "too few photos to judge unsure" in str(score)
+
+
+def test_a_tiny_class_is_not_weighted_up_beside_a_rare_one(place, tmp_path):
+    for shape, count in (("disc", 40), ("triangle", 8), ("square", 2)):
+        for number in range(1, count + 1):
+            place(f"{shape}_{number}", tmp_path / shape / f"{number}.jpg")
+    disc, square, triangle = planned(tmp_path, **TINY).loss_func().weight.tolist()
+    assert square == disc == pytest.approx(triangle / 5)
+    score = rawtorch.train(tmp_path, **TINY).results.score
+    assert score.headline()[:2] == (
+        "balanced accuracy",
+        sum(score.per_class[c].recall for c in ("disc", "triangle")) / 2,
+    )
+
+
+@pytest.mark.parametrize("job", [rawtorch.train, rawtorch.cv, rawtorch.search])
+def test_photos_of_which_only_one_class_can_be_scored_are_refused(job, shapes, place, tmp_path):
+    shutil.copytree(shapes / "disc", tmp_path / "dog")
+    place("square_1", tmp_path / "cat" / "1.jpg")
+    with pytest.raises(InputError, match=r"always names it.*\(cat\)"):
+        job(tmp_path, **TINY)
+
+
+def test_a_score_on_one_class_says_that_it_shows_nothing():
+    score = predictions(["dog"] * 30, range(30), [True] * 30).score()
+    assert score.balanced_accuracy is None and "cannot show" in str(score) and "balanced" not in str(score)
+
+
+def test_cv_and_train_agree_on_a_linear_probe(shapes, place, tmp_path):
+    photos = shutil.copytree(shapes, tmp_path / "photos")
+    place("Cross_30", photos / "disc" / "wrong.jpg")
+    place("square_1", photos / "square" / "alone.jpg")
+    trained, folded = (job(photos, **TINY | {"size": 64}).results for job in (rawtorch.train, rawtorch.cv))
+    assert trained.score == folded.score and trained.suspects == folded.suspects != []
+    assert trained.counts == folded.counts
+
+
+def test_a_search_over_epochs_tunes_the_body_that_train_would(shapes, monkeypatch):
+    joined, tuned, train_epochs = f"{TINY['model']}+{TINY['model']}", {}, searching.train_epochs
+    monkeypatch.setitem(PRESETS, "balanced", {"model": joined})
+
+    def watched(run, *arguments, **options):
+        tuned[run.recipe.epochs] = run.recipe.model
+        return train_epochs(run, *arguments, **options)
+
+    monkeypatch.setattr(searching, "train_epochs", watched)
+    rawtorch.search(shapes, space={"epochs": [0, 1]}, size=32)
+    assert tuned == {0: joined, 1: TINY["model"]}

@@ -19,8 +19,8 @@ from rawtorch.fast.solvers import SOLVERS
 from rawtorch.inference.prediction import evaluating
 from rawtorch.interop import from_learner, to_learner
 from rawtorch.reading.photos import read_photos
-from rawtorch.reading.splits import probe_folds
-from rawtorch.recipe import PRESETS, Recipe, parse_options
+from rawtorch.reading.splits import deal_folds
+from rawtorch.recipe import PRESETS
 from rawtorch.training.task import SingleLabel
 
 
@@ -42,7 +42,7 @@ def clusters(n, distance, width=40, seed=0):
 def probe(features, targets, **options):
     photos = [SimpleNamespace(family=row, stratum=str(target)) for row, target in enumerate(targets.tolist())]
     head = nn.Linear(features.shape[1], 3)
-    _, logits = fit_probe(head, features, targets, SingleLabel(), probe_folds(photos, seed=0), **options)
+    _, logits = fit_probe(head, features, targets, SingleLabel(), deal_folds(photos, seed=0), **options)
     return head, logits
 
 
@@ -193,16 +193,6 @@ def test_the_default_model_is_saved_whole_and_trains_on(shapes, tmp_path):
 def test_bodies_that_need_other_input_are_not_joined(shapes):
     with pytest.raises(InputError, match="differently normalised"):
         rawtorch.train(shapes, model="resnet18+vit_tiny_patch16_224")
-
-
-def test_a_run_of_version_1_goes_on_with_the_presets_of_its_day():
-    def recipe(**options):
-        return parse_options(options, format_version=1)[1]
-
-    assert recipe() == Recipe("vit_small_patch14_dinov2.lvd142m", valid_share=0.2)
-    assert recipe(preset="best") == Recipe(epochs=5, fall_back=True, valid_share=0.2)
-    assert recipe(preset="best", epochs=2) == Recipe(epochs=2, valid_share=0.2)
-    assert recipe(preset="fast").model == "mobilenetv3_large_100.ra_in1k"
 
 
 def test_features_in_16_bits_are_close_cached_apart_and_never_infinite(shapes):

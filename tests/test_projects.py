@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -16,21 +17,26 @@ from rawtorch.workflows.submissions import _graded_label
 
 @pytest.mark.parametrize("epochs", [0, 1])
 def test_cv_saves_the_mean_of_folds_that_each_start_afresh(shapes, tmp_path, monkeypatch, epochs):
-    starts, trained, train_epochs = [], [], cross_validation.train_epochs
+    starts, train_epochs = [], cross_validation.train_epochs
 
     def watched(run, *arguments):
         classifier = run.classifier
         starts.append(torch.cat([weight.detach().flatten() for weight in classifier.model.parameters()]))
-        trained.append(classifier)
         return train_epochs(run, *arguments)
 
     monkeypatch.setattr(cross_validation, "train_epochs", watched)
     results = rawtorch.cv(shapes, tmp_path / "model", folds=3, epochs=epochs, report=False, **TINY).results
-    assert len(starts) == 3 and all(torch.equal(start, starts[0]) for start in starts)
+    assert len(starts) == 3 * epochs and all(torch.equal(start, starts[0]) for start in starts)
 
     photos = sorted(shapes.glob("*/*.jpg"))
-    members = torch.stack([classifier.probabilities(photos) for classifier in trained])  # (folds, photos, classes)
-    assert torch.allclose(rawtorch.load(tmp_path / "model").probabilities(photos), members.mean(dim=0), atol=1e-5)
+    ensemble = rawtorch.load(tmp_path / "model")
+    models = (
+        ensemble.model.members
+        if epochs
+        else [torch.nn.Sequential(ensemble.model.body, head) for head in ensemble.model.head.members]
+    )
+    members = torch.stack([replace(ensemble, model=model).probabilities(photos) for model in models])
+    assert torch.allclose(ensemble.probabilities(photos), members.mean(dim=0), atol=1e-5)
     rows = {row["file"]: row for row in csv.DictReader((tmp_path / "model.oof.csv").read_text().splitlines())}
     for number, photo in enumerate(photos):
         row = rows[str(photo)]

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -15,6 +16,7 @@ from conftest import TINY_OPTIONS, refusal, same_weights
 import rawtorch
 from rawtorch.saving.checkpoints import Checkpoint, Progress
 from rawtorch.training.loop import EpochResult
+from rawtorch.workflows import cross_validation, planning, runs
 
 RUN = [*TINY_OPTIONS, "--epochs", "4", "--batch-size", "4", "--no-report"]
 
@@ -75,6 +77,22 @@ def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, mode
     assert same_weights(tmp_path / "broken", tmp_path / "unbroken")
 
 
+def test_a_resumed_run_keeps_its_plan_whatever_the_rules_have_become(cli, shapes, tmp_path, monkeypatch):
+    photos = shutil.copytree(shapes, tmp_path / "photos")
+    command = ["cv", photos, *RUN, "--epochs", 1, "--folds", 2, "--resume", "--out"]
+    assert cli(*command, tmp_path / "unbroken")[0] == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(cross_validation, "predict_after", Mock(side_effect=KeyboardInterrupt))
+        assert cli(*command, tmp_path / "broken")[0] == 130
+
+    for path in photos.glob("*/*.jpg"):  # which also lists them in another order
+        path.rename(path.with_stem(path.stem[::-1] + "x"))
+    for module, rule in ((planning, "split_with_folds"), (runs, "choose_input"), (runs, "needs_class_weights")):
+        monkeypatch.setattr(module, rule, Mock(side_effect=AssertionError("decided again")))
+    assert cli(*command, tmp_path / "broken")[0] == 0
+    assert same_weights(tmp_path / "broken", tmp_path / "unbroken")
+
+
 def test_a_nan_loss_stops_with_advice_and_keeps_the_last_good_model(cli, shapes, model_folder, tmp_path):
     message = refusal(cli("train", shapes, "--out", tmp_path / "model", *RUN, "--lr", "1e12", "--optimizer", "sgd"))
     assert "--lr" in message and not (tmp_path / "model").exists()
@@ -92,7 +110,7 @@ def test_a_killed_search_goes_on_with_the_trials_of_an_unbroken_one(cli, shapes,
 
 
 def test_one_job_never_resumes_over_anothers_checkpoints(cli, shapes, tmp_path):
-    folds = Checkpoint(tmp_path / "model.checkpoint", {"folds": 5}, "fold-1")
+    folds = Checkpoint(tmp_path / "model.checkpoint", {"format": 3, "folds": 5}, name="fold-1")
     folds.save(Progress())
     assert "folds was 5" in refusal(cli("train", shapes, *RUN, "--out", tmp_path / "model", "--resume"))
     assert folds.path.exists()

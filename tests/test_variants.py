@@ -17,7 +17,6 @@ from rawtorch.reading.fingerprints import describe
 from rawtorch.reading.photos import fingerprints, read_photos
 from rawtorch.reading.splits import make_split, seen_families
 from rawtorch.reading.variants import find_variants
-from rawtorch.recipe import Reading
 
 OPTIONS = TINY | {"size": 64, "report": False}
 
@@ -202,15 +201,6 @@ def test_few_frames_are_aligned_however_many_two_cameras_took(rng, monkeypatch):
     prints, details = zip(*(describe(frame(views[n % 2], rng, 0)) for n in range(400)), strict=True)
     find_variants(np.stack(prints), details, ["a"] * 400, [None] * 400)
     assert 0 < max(aligned) < 400
-
-
-def test_format_version_1_has_the_families_that_it_had(originals, rng, tmp_path):
-    store(tmp_path, originals[:6])
-    store(tmp_path, [pictures.mirrored(image, rng) for image in originals[:6]], "mirrored")
-    for number in range(12):
-        save(frame(SCENE, rng, 0), tmp_path / "a" / f"99-{number}.jpg")
-    families = {version: {p.family for p in read_photos(tmp_path, Reading(), version).photos} for version in (1, 2)}
-    assert (len(families[1]), len(families[2])) == (12 + 1, 6 + 12)
 
 
 def test_a_version_1_model_that_trains_on_knows_its_old_photos_and_variants_of_its_new(shapes, sample, rng, tmp_path):

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from os import PathLike
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageStat, UnidentifiedImageError
@@ -163,6 +163,12 @@ class Decoding:
     contrasting_ground: bool = True  # black behind a light drawing; otherwise transparency is always white
     heif_thumbnails: bool = False  # whether one may stand in for its photo, although it can hide damage
     fingerprint_side: int = DECODE_AT_LEAST  # fingerprints can only be compared between photos decoded alike
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Decoding":
+        """The inverse of `dataclasses.asdict`, by way of JSON, which has lists for tuples."""
+        ranges: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+        return cls(**saved | ranges)
 
 
 BY_ITSELF = Decoding()

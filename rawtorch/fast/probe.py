@@ -8,7 +8,7 @@ __all__ = ['fit_probe']
 # %% ../../nbs/api/fast/probe.ipynb #372e9b51
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -37,7 +37,7 @@ _USUAL_PENALTY = 10.0  # where there are too few photos to find one
 _ENOUGH_TO_JUDGE = 1000  # held-out photos, beyond which more would not change the penalty
 
 
-def _but(values: Sequence[_Value], left_out: int) -> list[_Value]:
+def _without(values: Sequence[_Value], left_out: int) -> list[_Value]:
     return [value for number, value in enumerate(values) if number != left_out]
 
 
@@ -46,11 +46,11 @@ def _best_penalties(solver: Solver, holdouts: Sequence[Holdout], pool: ThreadPoo
     n_judging = max(2, math.ceil(_ENOUGH_TO_JUDGE / len(holdouts[0][1])))
     judges = [solver.losses(holdout) for holdout in holdouts[:n_judging]]
     best = [(math.inf, _USUAL_PENALTY)] * (len(holdouts) + 1)  # the lowest loss so far, and its penalty
-    searching = {fold for fold in range(len(best)) if _but(judges, fold)}
+    searching = {fold for fold in range(len(best)) if _without(judges, fold)}
     for penalty in solver.penalties:
         losses = list(pool.map(next, judges))
         for fold in sorted(searching):
-            loss, (lowest, _) = sum(_but(losses, fold)), best[fold]
+            loss, (lowest, _) = sum(_without(losses, fold)), best[fold]
             if loss < lowest:
                 best[fold] = loss, float(penalty)
             elif loss > 1.01 * lowest:
@@ -80,7 +80,7 @@ def _fit_folds(solver: Solver, holdouts: Sequence[Holdout], penalty: float | Non
         penalties = [one * (len(rows) / len(solver.features)) for one, rows in zip(penalties, row_sets, strict=True)]
         fits = list(pool.map(solver.fit, row_sets, penalties))
     shortfalls = list(map(solver.shortfalls, fits, holdouts))
-    return [(weight, bias + _bias_shift(_but(shortfalls, fold))) for fold, (weight, bias) in enumerate(fits)]
+    return [(weight, bias + _bias_shift(_without(shortfalls, fold))) for fold, (weight, bias) in enumerate(fits)]
 
 # %% ../../nbs/api/fast/probe.ipynb #f529894c
 def fit_probe(
@@ -92,6 +92,8 @@ def fit_probe(
     penalty: float | None = None,  # None finds one
     balance: bool = False,  # let each class weigh the same
     widths: Sequence[int] | None = None,  # how many of the features come from each of several joined bodies
+    tiny: Collection[int] = (),  # the numbers of classes that are not to be weighted up
+    fold_heads: Sequence[nn.Linear] = (),  # to get the weights of the folds
 ) -> tuple[list[int], Tensor]:
     """Set a linear head's weights to the best for all these features and targets.
 
@@ -101,11 +103,11 @@ def fit_probe(
     centred = features - centre
     scales = _scales(centred, widths or [features.shape[1]])
     inputs = centred.div_(scales)  # in place, as the features of many photos are large
-    solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance)
+    solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance, tiny)
     # scikit-learn warns of small classes, and when float32 has no digits left for a further step.
     with warnings.catch_warnings(action="ignore"):
         fits = _fit_folds(solver, holdouts, penalty)
-    *folds, (weight, bias) = [(torch.tensor(weight).float(), torch.tensor(bias).float()) for weight, bias in fits]
+    *folds, whole = [(torch.tensor(weight).float(), torch.tensor(bias).float()) for weight, bias in fits]
 
     logits = torch.zeros(len(inputs), head.out_features)
     for (_, held), fold in zip(holdouts, folds, strict=True):
@@ -115,6 +117,7 @@ def fit_probe(
     if rows and solver.gives_probabilities:
         temperature = fit_temperature(logits[rows], targets[rows], task.loss_func(), len(rows))
     with torch.no_grad():
-        head.weight.copy_(weight / scales / temperature)
-        head.bias.copy_((bias - (weight / scales) @ centre) / temperature)
+        for layer, (weight, bias) in zip([head, *fold_heads], [whole, *folds], strict=False):
+            layer.weight.copy_(weight / scales / temperature)
+            layer.bias.copy_((bias - (weight / scales) @ centre) / temperature)
     return rows, logits[rows] / temperature

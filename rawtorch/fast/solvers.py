@@ -7,7 +7,7 @@ __all__ = ['Weights', 'SOLVERS', 'Solver']
 
 # %% ../../nbs/api/fast/solvers.ipynb #b53201dc
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mean_squared_error
 
 from .temperature import fit_temperature
+from ..reading.balance import balancing_weights
 from ..reading.splits import Holdout
 
 # %% ../../nbs/api/fast/solvers.ipynb #46584f31
@@ -30,6 +31,7 @@ class Solver(ABC):
     targets: np.ndarray  # a row for each photo
     n_outputs: int
     balance: bool = False  # let each class weigh the same
+    tiny: Collection[int] = ()  # but for these
 
     penalties = np.logspace(3, -1, 9)  # the strongest first
     gives_probabilities = True
@@ -54,8 +56,13 @@ class _Logistic(Solver):
     """What the two tasks with classes share. Here `labels` has a number for each photo."""
 
     def _regression(self) -> LogisticRegression:
-        class_weight = "balanced" if self.balance else None
-        return LogisticRegression(solver="newton-cg", tol=1e-6, class_weight=class_weight, warm_start=True)
+        return LogisticRegression(solver="newton-cg", tol=1e-6, warm_start=True)
+
+    def _photo_weights(self, labels: np.ndarray) -> np.ndarray:
+        """How much each photo counts in the loss."""
+        if not self.balance:
+            return np.ones(len(labels), np.float32)
+        return balancing_weights(torch.tensor(labels), int(labels.max()) + 1, self.tiny).numpy()[labels]
 
     def _fit_labels(
         self, labels: np.ndarray, rows: list[int], penalty: float, earlier: LogisticRegression | None = None
@@ -63,7 +70,8 @@ class _Logistic(Solver):
         """A logistic regression, with a row for each label that is present. It may go on from an earlier one."""
         features, width = self.features[rows], self.features.shape[1]
         features /= width**0.5  # indexing made a copy; each row now has a length of about 1
-        regression = (earlier or self._regression()).set_params(C=width / penalty).fit(features, labels[rows])
+        regression = (earlier or self._regression()).set_params(C=width / penalty)
+        regression.fit(features, labels[rows], self._photo_weights(labels[rows]))
         weight, bias = regression.coef_ / width**0.5, regression.intercept_
         if len(weight) == 1:  # for two classes scikit-learn keeps only the difference of their logits
             return np.concatenate([-weight, weight]) / 2, np.concatenate([-bias, bias]) / 2
@@ -81,9 +89,7 @@ class _Logistic(Solver):
         kept, held = holdout
         places = [np.searchsorted(np.unique(labels[kept]), labels[held]) for labels in columns]  # among the logits
         targets = torch.tensor(np.concatenate(places))
-        weights = torch.ones(len(targets))
-        if self.balance:
-            weights = 1 / torch.tensor(np.concatenate([np.bincount(labels)[labels[held]] for labels in columns]))
+        weights = torch.tensor(np.concatenate([self._photo_weights(labels)[held] for labels in columns]))
 
         def loss_func(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
             return (
@@ -116,6 +122,8 @@ class _SingleLabelSolver(_Logistic):
         for target in set(self.targets[holdout[1]]):
             fitted, new = (margins[rows][self.targets[rows] == target].mean() for rows in holdout)
             gaps[target] = fitted - new
+        if self.tiny:  # it is to get no help
+            gaps[list(self.tiny)] = np.nanmin(gaps)
         return gaps
 
 

@@ -15,7 +15,7 @@ from torchvision.transforms import CenterCrop, InterpolationMode, Normalize, Res
 
 from ..data.augmentation import PadResize
 from ..data.dataset import IMAGENET_MEAN, IMAGENET_STD, CropResize, ToTensor
-from ..data.images import BY_ITSELF, DECODE_AT_LEAST, VERSION_1, Decoding, open_image, to_rgb
+from ..data.images import BY_ITSELF, DECODE_AT_LEAST, Decoding, open_image, to_rgb
 from ..storage import StrPath
 
 # %% ../../nbs/api/reading/preprocessing.ipynb #e3ffde00
@@ -71,13 +71,7 @@ class Preprocessing:
     def from_dict(cls, saved: dict[str, Any]) -> "Preprocessing":
         """The inverse of `dataclasses.asdict`."""
         steps = tuple(Resizing(**step) for step in saved["steps"])
-        decoding = VERSION_1  # whose folders do not name it
-        if chosen := saved.get("decoding"):
-            ranges = {name: chosen[name] and tuple(chosen[name]) for name in ("integer_range", "float_range")}
-            if "version" not in chosen:
-                decoding = Decoding(**chosen | ranges)
-            elif chosen["version"] == 2:
-                decoding = Decoding(**ranges)
+        decoding = Decoding.from_dict(saved["decoding"])
         return cls(steps, tuple(saved["mean"]), tuple(saved["std"]), saved["decode_at_least"], decoding)
 
     @property

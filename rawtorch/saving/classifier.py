@@ -30,6 +30,7 @@ from ..reading.tasks import task_from_json, task_to_json
 from ..recipe import Recipe
 from .architecture import Architecture, build_model
 from .folder import check_destination, damaged_model, read_config, read_weights, write_folder
+from .old_formats.files import upgrade_config
 from ..scoring.predictions import SCORERS
 from ..scoring.results import Results, read_results
 from ..storage import StrPath
@@ -48,6 +49,7 @@ class Prediction:
     confidence: float | None
     probabilities: dict[str, float] = field(repr=False)  # every class, the likeliest first
     problem: str | None = None
+    unfamiliar: bool | None = None  # unlike the training photos; None if the model has no record of those
 
 # %% ../../nbs/api/saving/classifier.ipynb #f6eb7b14
 _RESULTS_WITH_PATHS = ("suspects", "out_of_fold")  # never saved: a model folder names none of the user's files
@@ -174,8 +176,9 @@ def load(folder: StrPath, device: str | torch.device | None = None) -> Classifie
             "it is probably from a newer release, so upgrade rawtorch."
         )
     try:
+        config = upgrade_config(config)
         classes, architecture = config["classes"], config["architecture"]
-        task = task_from_json(config["task"]) if "task" in config else SingleLabel()  # format version 1 had no other
+        task = task_from_json(config["task"])
         preprocessing = Preprocessing.from_dict(config["preprocessing"])
         preprocessing.transforms()  # fails here, not at the first photo, if a step is unknown
         recipe, results = config["recipe"] and Recipe(**config["recipe"]), read_results(config["results"])

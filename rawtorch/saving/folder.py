@@ -7,7 +7,6 @@ __all__ = ['FORMAT_VERSION', 'WEIGHTS', 'CONFIG', 'holds_our_files', 'check_dest
            'read_config', 'read_weights']
 
 # %% ../../nbs/api/saving/folder.ipynb #a9f96573
-import base64
 import hashlib
 import json
 from contextlib import suppress
@@ -22,12 +21,11 @@ from torch import Tensor, from_numpy
 
 import rawtorch
 from ..errors import InputError
-from ..reading.copies import SKETCH_LENGTH
-from ..reading.fingerprints import from_sketches
+from .old_formats.files import fingerprints_in_header
 from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
 
 # %% ../../nbs/api/saving/folder.ipynb #d296402d
-FORMAT_VERSION = 2  # of model folders, checkpoints and searches
+FORMAT_VERSION = 3  # of model folders, checkpoints and searches
 WEIGHTS, CONFIG = "model.safetensors", "config.json"
 
 
@@ -107,11 +105,8 @@ def read_weights(folder: Path, config: dict[str, Any]) -> tuple[dict[str, Tensor
         raise damaged_model(folder, f"{WEIGHTS} is not the file that {CONFIG} describes")
     with safe_open(folder / WEIGHTS, "pt") as stored:
         splits = json.loads(stored.metadata()["rawtorch_seen"])
-    weights, seen = safetensors.torch.load_file(folder / WEIGHTS), {}
+    weights, seen = safetensors.torch.load_file(folder / WEIGHTS), fingerprints_in_header(splits)
     for split in splits:
-        if config["format_version"] == 1:  # it has colour sketches alone, in the file's header
-            sketches = np.frombuffer(base64.b64decode(splits[split]), "<f2")
-            seen[split] = from_sketches(sketches.reshape(-1, SKETCH_LENGTH))
-        else:
+        if split not in seen:
             seen[split] = weights.pop(f"rawtorch_seen.{split}").numpy().copy()
     return weights, seen

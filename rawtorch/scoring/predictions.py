@@ -6,9 +6,9 @@
 __all__ = ['SCORERS', 'PhotoResult', 'Predictions', 'join_predictions']
 
 # %% ../../nbs/api/scoring/predictions.ipynb #a5f4685d
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
@@ -16,7 +16,9 @@ from scipy.stats import t as student_t
 from torch import Tensor, nn
 
 from ..inference.scores import interval
+from ..reading.balance import is_imbalanced
 from ..reading.photos import Photo
+from .intervals import balanced_interval, effective_count
 from .scores import ClassScore, Score
 from ..training.task import Task
 
@@ -42,6 +44,7 @@ class Predictions:
     logits: Tensor  # (photos, classes)
     classes: Sequence[str]
     task: Task
+    tiny: Sequence[str] = ()  # classes that are too small to decide the headline
 
     @cached_property
     def targets(self) -> Tensor:
@@ -54,11 +57,15 @@ class Predictions:
 
     @property
     def n_independent(self) -> int:
-        """The count that an interval may rest on. A copy of a photo is no new evidence."""
-        return len({photo.original for photo in self.photos})
+        """The count that an interval may rest on. Another photo of the same family is no new evidence."""
+        return effective_count(photo.family for photo in self.photos)
 
     def score(self) -> Score:
-        return SCORERS[self.task.name].score(self)
+        """The task's score, with the number and the kind of the groups that the photos are in."""
+        sizes = Counter(photo.family for photo in self.photos)
+        kinds = {photo.group_kind or "bursts and copies" for photo in self.photos if sizes[photo.family] > 1}
+        score = SCORERS[self.task.name].score(self)
+        return replace(score, n_groups=len(sizes), group_kind=", ".join(sorted(kinds)) or None)
 
     def rows(self) -> list[PhotoResult]:
         """A result for each photo, in their order."""
@@ -92,7 +99,7 @@ class Predictions:
 def join_predictions(parts: Sequence[Predictions]) -> Predictions:
     """The predictions for several sets of photos as one."""
     photos = [photo for part in parts for photo in part.photos]
-    return Predictions(photos, torch.cat([part.logits for part in parts]), parts[0].classes, parts[0].task)
+    return replace(parts[0], photos=photos, logits=torch.cat([part.logits for part in parts]))
 
 # %% ../../nbs/api/scoring/predictions.ipynb #cf69fb39
 class _SingleLabelScorer:
@@ -116,8 +123,22 @@ class _SingleLabelScorer:
         true, given = self.memberships(predictions)
         return (true != given).any(dim=1)
 
-    def balanced_accuracy(self, per_class: dict[str, ClassScore]) -> float | None:
-        return sum(score.recall for score in per_class.values()) / len(per_class)
+    def with_balanced_accuracy(self, score: Score, predictions: Predictions) -> Score:
+        if len(score.per_class) == 1:
+            return replace(score, only_class=next(iter(score.per_class)))
+        judged = {name: one for name, one in score.per_class.items() if name not in predictions.tiny}
+        if len(judged) < 2:
+            judged = score.per_class
+        ends = None
+        if is_imbalanced([one.n for one in judged.values()]):
+            families = defaultdict(list)
+            for photo in predictions.photos:
+                families[photo.label].append(photo.family)
+            ends = balanced_interval([(one.recall, effective_count(families[name])) for name, one in judged.items()])
+        mean = sum(one.recall for one in judged.values()) / len(judged)
+        return replace(
+            score, balanced_accuracy=mean, balanced_interval=ends, tiny=sorted(score.per_class.keys() - judged)
+        )
 
     def score(self, predictions: Predictions) -> Score:
         true, given = self.memberships(predictions)
@@ -130,7 +151,7 @@ class _SingleLabelScorer:
         accuracy = int((~self.mistakes(predictions)).sum()) / n
         baseline = int(true.unique(dim=0, return_counts=True)[1].max()) / n
         ends = interval(accuracy, predictions.n_independent)
-        return Score("accuracy", accuracy, ends, baseline, n, per_class, self.balanced_accuracy(per_class))
+        return self.with_balanced_accuracy(Score("accuracy", accuracy, ends, baseline, n, per_class), predictions)
 
 
 class _MultiLabelScorer(_SingleLabelScorer):
@@ -149,8 +170,8 @@ class _MultiLabelScorer(_SingleLabelScorer):
     def label_probabilities(self, predictions: Predictions) -> Sequence[float | None]:
         return torch.where(predictions.targets > 0, predictions.outputs, 1 - predictions.outputs).prod(dim=1).tolist()
 
-    def balanced_accuracy(self, per_class: dict[str, ClassScore]) -> float | None:
-        return None
+    def with_balanced_accuracy(self, score: Score, predictions: Predictions) -> Score:
+        return score
 
 
 class _RegressionScorer:

@@ -240,14 +240,14 @@ def read_results(saved: dict[str, Any]) -> Results:
         "counts": Counts(saved["n_train"], saved["n_valid"], saved["n_damaged"], saved["n_leaked"]),
         "seconds": saved["seconds"],
         "signature": saved["signature"],
-        "may_be_seen": saved.get("may_be_seen", False),
+        "may_be_seen": saved["may_be_seen"],
     }
     if fold_scores := saved.get("fold_accuracies") or saved.get("fold_errors"):
         valid = saved["valid"] and Score.from_json(saved["valid"])
         return CrossValidationResults(**shared, valid=valid, fold_scores=fold_scores, n_suspects=saved["n_suspects"])
     history = [epoch_from_json(result) for result in saved["history"]]
     if "trials" not in saved:
-        return TrainingResults(**shared, history=history, is_out_of_fold=saved.get("is_out_of_fold", False))
+        return TrainingResults(**shared, history=history, is_out_of_fold=saved["is_out_of_fold"])
     trials = []
     for row in saved["trials"]:
         choices = {name: row[name] for name in saved["best"]}

@@ -15,7 +15,7 @@ from .choices import usual_rate
 from .runs import Run
 
 # %% ../../nbs/api/workflows/announcing.ipynb #78b6b656
-def announce(run: Run, table: PhotoTable, folds: int = 1) -> None:
+def announce(run: Run, table: PhotoTable) -> None:
     """Print what was found in the data, and the plan."""
     split, recipe, classifier = run.split, run.recipe, run.classifier
     for note in [*table.notes, *split.notes]:
@@ -26,8 +26,8 @@ def announce(run: Run, table: PhotoTable, folds: int = 1) -> None:
         if options := some_of(("--" + name.replace("_", "-") for name in idle), len(idle)):
             say(f"Without --epochs the head is fitted directly, so these have no effect: {options}.")
 
-    if folds > 1:
-        use = f"in {folds} folds"
+    if split.folds:
+        use = f"in {len(split.folds)} folds"
     elif split.valid:
         use = f"to train on and {len(split.valid):,} to validate on"
     else:
@@ -38,7 +38,7 @@ def announce(run: Run, table: PhotoTable, folds: int = 1) -> None:
         say(f"Some of the model's classes have no photo here, so it may forget them: {some_of(sorted(absent))}.")
     if recipe.class_weights:
         say("Each class weighs the same in the loss, however few photos it has.")
-    model = f"on from the saved {recipe.model}" if run.starting_weights else recipe.model
+    model = f"on from the saved {recipe.model}" if run.trains_on else recipe.model
     plan = f"{recipe.epochs} epoch{'s' if recipe.epochs > 1 else ''} unfrozen" if recipe.epochs else "the head alone"
     height, width = classifier.preprocessing.shape
     pixels = f"{width}" if width == height else f"{width} x {height}"

@@ -14,7 +14,7 @@ from typing import Any
 from ..console import Summary, table
 from ..errors import InputError
 from ..reading.photos import read_photos
-from ..reading.splits import make_split
+from ..reading.splits import check_scorable, make_split
 from ..reading.tasks import make_task
 from ..recipe import Reading, Recipe
 from ..storage import StrPath
@@ -29,6 +29,7 @@ def check(data: StrPath, **options: Any) -> Summary:
     classes = make_task(reading.task, labels).find_classes(labels)
     try:
         split = make_split(found.photos, None, Recipe.seed, for_probe=True)
+        check_scorable(found.photos)
         splits, notes = {"train": split.train, "valid": split.valid, "test": split.test}, found.notes + split.notes
     except InputError as obstacle:
         splits, notes = {}, [*found.notes, f"This data cannot be trained on. {obstacle}"]
@@ -39,9 +40,11 @@ def check(data: StrPath, **options: Any) -> Summary:
 
     rows = [(label, *(f"{count[label]:,}" for count in counts.values())) for label in sorted(counts["photos"])]
     own_splits = sorted({photo.split for photo in found.photos if photo.split})
+    n_groups = len({photo.family for photo in found.photos})
     lines = [
         f"Layout: {found.layout}" + (f", with its own splits: {', '.join(own_splits)}" if own_splits else ""),
         "Sizes: " + ", ".join(f"{name} {width} x {height}" for name, (width, height) in sizes.items()),
+        *([f"Groups, each kept in one split: {n_groups:,}"] if n_groups < len(found.photos) else []),
         "",
         table([("class", *counts), *rows, ("(all)", *(f"{count.total():,}" for count in counts.values()))]),
         "",
@@ -51,6 +54,7 @@ def check(data: StrPath, **options: Any) -> Summary:
         "layout": found.layout,
         "classes": classes,
         "n_photos": len(found.photos),
+        "n_groups": n_groups,
         **{f"n_{name}": len(photos) for name, photos in splits.items()},
         "counts": counts,
         "sizes": sizes,

@@ -7,14 +7,16 @@ __all__ = ['usual_rate', 'make_optimizer', 'make_scheduler', 'autocast_dtype', '
            'loss_weights']
 
 # %% ../../nbs/api/workflows/choices.ipynb #c49a2b6a
+from collections.abc import Collection
+
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import ConstantLR, CosineAnnealingLR, LRScheduler
 
 from ..models.transfer import BATCH_NORMS, device_of
+from ..reading.balance import balancing_weights, is_imbalanced
 from ..recipe import Recipe
-from ..scoring.scores import IMBALANCE
 from ..training import mixing
 from ..training.loop import Step, make_step
 from ..training.optimizer import FASTAI_ADAM, adamw, param_groups
@@ -87,13 +89,12 @@ def needs_class_weights(targets: Tensor) -> bool:
     """Whether these are class numbers of which one is several times as common as another."""
     if targets.is_floating_point():
         return False
-    counts = targets.unique(return_counts=True)[1]
-    return bool(counts.max() >= IMBALANCE * counts.min())
+    return is_imbalanced(targets.unique(return_counts=True)[1].tolist())
 
 
-def loss_weights(targets: Tensor, n_classes: int) -> Tensor:
+def loss_weights(targets: Tensor, n_classes: int, tiny: Collection[int] = ()) -> Tensor:
     """A weight for each class, from class numbers (photos,) or from zeros and ones (photos, classes)."""
     if targets.is_floating_point():  # each class's yes then weighs as much as its no
         n_yes = targets.sum(dim=0).clamp(min=1)
         return (len(targets) - n_yes).clamp(min=1) / n_yes
-    return mixing.class_weights(targets, n_classes)
+    return balancing_weights(targets, n_classes, tiny)

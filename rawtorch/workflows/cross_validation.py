@@ -10,53 +10,79 @@ import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import torch
 from torch import nn
 
 from ..console import say
 from ..errors import InputError
 from ..models.ensembles import Ensemble
 from ..plots.report import report_html
-from ..reading.photos import Photo, read_photos
 from ..reading.sheets import rows_as_csv
-from ..reading.splits import make_folds, make_split
-from ..recipe import parse_options
+from ..saving.checkpoints import Checkpoint
 from ..saving.classifier import Classifier, load
 from ..scoring.predictions import PhotoResult, Predictions, join_predictions
 from ..scoring.results import CrossValidationResults, row_to_json
 from ..storage import StrPath
+from ..training.loop import EpochResult
 from .announcing import announce
 from .destination import make_destination
 from .earlier import is_model_folder
 from .epochs import train_epochs
-from .runs import Run, expected_inputs, plan_run
-from .tracking import make_tracker
+from .planning import make_request, plan_job
+from .probing import train_probe
+from .runs import Run, start_run
+from .tracking import Tracker, make_tracker
 from .training import check_machine, predict_after
 
 # %% ../../nbs/api/workflows/cross_validation.ipynb #e49e800b
-def _fold_run(run: Run, train: list[Photo], valid: list[Photo]) -> Run:
-    shared = {}
-    if not run.stages:  # the body never changes
-        body = run.classifier.model.get_submodule("body")
-        shared[id(body)] = body
-    classifier = replace(run.classifier, model=deepcopy(run.classifier.model, shared))
-    return replace(run, classifier=classifier, split=replace(run.split, train=train, valid=valid))
+@dataclass(frozen=True)
+class _Folds:
+    """What the folds of a run have given."""
+
+    ensemble: Classifier
+    predictions: list[Predictions]  # of each fold's held-out photos
+    histories: list[list[EpochResult]]
 
 
-def _ensemble_run(run: Run, members: Sequence[nn.Module]) -> Run:
-    """The run whose model is the ensemble of the folds' models."""
-    start = run.classifier
-    model: nn.Module
-    if run.stages:
-        model = Ensemble(members, start.task)
-        architecture = {"kind": "ensemble", "members": [start.architecture] * len(members)}
-    else:
-        heads = Ensemble([member.get_submodule("head") for member in members], start.task)
-        model = nn.Sequential(OrderedDict(body=start.model.get_submodule("body"), head=heads))
-        architecture = {"kind": "heads", "member": start.architecture, "count": len(members)}  # type: ignore[dict-item]
-    return replace(run, classifier=replace(start, model=model.eval(), architecture=architecture))
+def _probe_folds(run: Run, tracker: Tracker) -> _Folds:
+    start, split = run.classifier, run.split
+    body, head = start.model.children()
+    heads: list[Any] = [deepcopy(head) for _ in split.folds]
+    result, scored = train_probe(run, heads)
+    logits = dict(zip(scored.photos, scored.logits, strict=True))
+    predictions = []
+    for number, (_, rows) in enumerate(split.folds, start=1):
+        photos = [split.train[row] for row in rows]
+        predictions.append(run.predictions(photos, torch.stack([logits[photo] for photo in photos])))
+        score = predictions[-1].score()
+        with tracker.open(asdict(run.recipe), f"fold-{number}") as log:
+            log.scalar(score.metric, score.value)
+
+    model = nn.Sequential(OrderedDict(body=body, head=Ensemble(heads, start.task)))
+    architecture = {"kind": "heads", "member": start.architecture, "count": len(heads)}
+    return _Folds(replace(start, model=model.eval(), architecture=architecture), predictions, [[result]])
+
+
+def _train_folds(run: Run, tracker: Tracker, checkpoint: Checkpoint | None, workers: int | None) -> _Folds:
+    start, split = run.classifier, run.split
+    members, predictions, histories = [], [], []
+    for number, (kept, held) in enumerate(split.folds, start=1):
+        say(f"Fold {number} of {len(split.folds)}")
+        train, valid = [split.train[row] for row in kept], [split.train[row] for row in held]
+        classifier, name = replace(start, model=deepcopy(start.model)), f"fold-{number}"
+        fold = replace(run, classifier=classifier, split=replace(split, train=train, valid=valid, folds=[]))
+        with tracker.open(asdict(run.recipe), name) as log:
+            epochs = train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)
+            histories.append(list(map(log.show, epochs)))
+        members.append(classifier.model)
+        predictions.append(predict_after(fold, valid))
+
+    model = Ensemble(members, start.task)
+    architecture = {"kind": "ensemble", "members": [start.architecture] * len(members)}
+    return _Folds(replace(start, model=model.eval(), architecture=architecture), predictions, histories)
 
 
 def _sheet_rows(folds: Sequence[Predictions], suspects: Sequence[PhotoResult]) -> list[dict[str, Any]]:
@@ -87,52 +113,37 @@ def cv(
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}; raise --folds.")
     check_machine(device, workers)
     destination = make_destination(out, overwrite, resume, report, out_of_fold=True)
-    tracker, version = make_tracker(track, track_dir, out), destination.format_version()
-    reading, recipe = parse_options(options, may_pick_epoch=False, format_version=version)
-    if is_model_folder(recipe.model):
-        raise InputError(
-            f"{recipe.model} may have seen these photos, which would flatter every fold; name a timm model."
-        )
+    tracker, request = make_tracker(track, track_dir, out), make_request(data, options, folds)
+    if is_model_folder(name := request.recipe.model):
+        raise InputError(f"{name} may have seen these photos, which would flatter every fold; name a timm model.")
 
-    table = read_photos(data, reading, version, keep_for=expected_inputs(recipe))
-    split = make_split(table.photos, None, recipe.seed)
-    fold_photos = make_folds(split.train, folds, recipe.seed)
-    run = plan_run(recipe, reading, split, device, format_version=version)
-    signature = run.signature() | {"folds": folds}
-    if out and destination.is_finished(signature):
+    table, plan = plan_job(request, destination.stored_job())
+    if out and destination.is_finished(plan.signature):
         return load(out, device)
-    checkpoint = destination.begin(signature)
-    announce(run, table, folds)
+    run, split = start_run(plan, device), plan.split
+    checkpoint = destination.begin(plan.signature, run.settled(plan).to_text())
+    announce(run, table)
 
-    members, fold_predictions, histories = [], [], []
-    for number, (train, valid) in enumerate(fold_photos, start=1):
-        say(f"Fold {number} of {folds}")
-        fold, name = _fold_run(run, train, valid), f"fold-{number}"
-        with tracker.open(asdict(run.recipe), name) as log:
-            epochs = train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)
-            histories.append(list(map(log.show, epochs)))
-        members.append(fold.classifier.model)
-        fold_predictions.append(predict_after(fold, valid, cached_with=train))
-
-    ensemble, out_of_fold = _ensemble_run(run, members), join_predictions(fold_predictions)
+    trained = _train_folds(run, tracker, checkpoint, workers) if run.stages else _probe_folds(run, tracker)
+    ensemble, out_of_fold = replace(run, classifier=trained.ensemble), join_predictions(trained.predictions)
     suspects = out_of_fold.suspects()
-    rows = _sheet_rows(fold_predictions, suspects)
+    rows = _sheet_rows(trained.predictions, suspects)
     results = CrossValidationResults(
         score=out_of_fold.score(),
         valid=predict_after(ensemble, split.valid).score() if split.valid else None,
         test=predict_after(ensemble, split.test).score() if split.test else None,
-        fold_scores=[predictions.score().value for predictions in fold_predictions],
+        fold_scores=[predictions.score().value for predictions in trained.predictions],
         suspects=suspects,
         n_suspects=len(suspects),
         out_of_fold=rows,
         classes=run.classifier.classes,
-        counts=replace(run.counts(table), n_valid=len(split.train)),
+        counts=replace(run.counts(table), n_valid=len(out_of_fold.photos)),
         seconds=round(time.perf_counter() - began, 1),
-        signature=signature,
+        signature=plan.signature,
     )
     classifier = replace(ensemble.classifier, results=results)
     title = destination.report_name(report)
-    page = title and report_html(title, classifier, out_of_fold, split.train, histories)
+    page = title and report_html(title, classifier, out_of_fold, split.train, trained.histories)
     with tracker.open(asdict(run.recipe) | {"folds": folds}) as log:
         destination.write(classifier, page, rows_as_csv(rows))
         log.classifier(classifier, destination.folder)

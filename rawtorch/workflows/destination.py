@@ -12,17 +12,11 @@ from pathlib import Path
 from ..console import say
 from ..errors import InputError
 from ..processes import barrier, is_main_process
-from rawtorch.saving.checkpoints import (
-    Checkpoint,
-    Signature,
-    check_signature,
-    clear_checkpoints,
-    saved_runs,
-    saved_signature,
-    upgrade_signature,
-)
+from ..saving.checkpoints import Checkpoint, clear_checkpoints, saved_runs, stored_job
 from ..saving.classifier import Classifier
-from ..saving.folder import CONFIG, FORMAT_VERSION, check_destination, holds_our_files, read_config
+from ..saving.folder import CONFIG, check_destination, holds_our_files, read_config
+from ..saving.old_formats.files import upgrade_signature
+from ..saving.plans import Signature, StoredJob, check_signature
 from ..storage import StrPath, beside, check_new_file, check_writable, write_file
 
 # %% ../../nbs/api/workflows/destination.ipynb #fe2d4e43
@@ -49,43 +43,42 @@ class Destination:
     def _saved_runs(self) -> list[Path]:
         return saved_runs(beside(self.folder, ".checkpoint")) if self.folder else []
 
-    def _model_signature(self) -> Signature | None:
-        """The signature of the finished model, if that is what a resumed job may be going on with."""
-        if self.resume and self.folder and holds_our_files(self.folder) and (self.folder / CONFIG).exists():
-            return upgrade_signature(read_config(self.folder).get("results", {}).get("signature") or {})
+    def _finished_job(self) -> StoredJob | None:
+        """The job that made the model in the folder, if a resumed job may be that one."""
+        if not (self.resume and self.folder and holds_our_files(self.folder) and (self.folder / CONFIG).exists()):
+            return None
+        if signature := read_config(self.folder).get("results", {}).get("signature"):
+            return StoredJob(self.folder, upgrade_signature(signature))
+        if not (self.overwrite or self._saved_runs()):
+            raise InputError(f"No run made the model in {self.folder}; choose another folder, or give --overwrite.")
         return None
 
-    def format_version(self) -> int:
-        """Today's format version, or that under which a resumed run began."""
+    def stored_job(self) -> StoredJob | None:
+        """The job that `--resume` goes on with: an unfinished one, or else that of a model that is to stay."""
         if self.resume and (runs := self._saved_runs()):
-            return saved_signature(runs[0])["format"]
-        finished = None if self.overwrite else self._model_signature()
-        return finished["format"] if finished else FORMAT_VERSION
+            return stored_job(runs[0])
+        return None if self.overwrite else self._finished_job()
 
     def is_finished(self, signature: Signature) -> bool:
         """Whether this is a resumed job that has saved its model already."""
-        finished = self._model_signature()
-        if self.folder is None or finished is None:
+        finished = self._finished_job()
+        if finished is None:
             return False
         if not (self.overwrite or self._saved_runs()):  # with checkpoints, the model is one that they are to replace
-            check_signature(finished, signature, self.folder)
-        if finished != signature:
+            check_signature(finished.signature, signature, finished.where)
+        if finished.signature != signature:
             return False
         say(f"The run in {self.folder} is finished already.")
         self._clear()
         return True
 
-    def begin(self, signature: Signature, name: str = "run") -> Checkpoint | None:
-        """The checkpoint of the run with this signature. Any others are deleted or, when resuming, refused."""
+    def begin(self, signature: Signature, plan: str | None = None, name: str = "run") -> Checkpoint | None:
+        """The checkpoint of the run with this signature and plan. Unless the job is resumed, any others are deleted."""
         if self.folder is None:
             return None
-        folder = beside(self.folder, ".checkpoint")
         if not self.resume:
             self._clear()
-        elif not self.overwrite:
-            for path in self._saved_runs():
-                check_signature(saved_signature(path), signature, folder)
-        return Checkpoint(folder, signature, name)
+        return Checkpoint(beside(self.folder, ".checkpoint"), signature, plan, name)
 
     def _clear(self) -> None:
         barrier()

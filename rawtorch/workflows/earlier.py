@@ -18,7 +18,7 @@ from torch import nn
 from ..console import say
 from ..errors import InputError
 from ..reading.photos import PhotoTable, in_model_spelling
-from ..reading.splits import Split, keep_splits, make_split, seen_families, with_new_validation
+from ..reading.splits import Split, seen_families, training_split
 from ..recipe import Reading, Recipe
 from ..saving.backbones import pretrained_config
 from ..saving.classifier import Classifier, load
@@ -85,17 +85,8 @@ def has_blank_head(earlier: Classifier) -> bool:
 def split_photos(table: PhotoTable, recipe: Recipe, reading: Reading, earlier: Classifier | None = None) -> Split:
     """The training, validation and test photos for a new model, or for an `earlier` one that trains on."""
     photos = in_model_spelling(table.photos, earlier.classes) if earlier else table.photos
-    share = recipe.held_out_share
-    if earlier is None or has_blank_head(earlier):
-        if recipe.is_probe_only and recipe.valid_share is None:
-            return make_split(photos, None, recipe.seed, for_probe=True)
-        return make_split(photos, share, recipe.seed)
-    learned = seen_families(photos, earlier.seen, "train", reading.copies)
-    has_own_valid = any(photo.split == "valid" for photo in photos)
-    photos = keep_splits(photos, earlier.seen, reading.copies)
-    if not has_own_valid:
-        photos = with_new_validation(photos, learned, share, recipe.seed)
-    return make_split(photos, share, recipe.seed, learned)
+    seen = earlier.seen if earlier and not has_blank_head(earlier) else None
+    return training_split(photos, recipe, seen, reading.copies)
 
 # %% ../../nbs/api/workflows/earlier.ipynb #a8cee69f
 def with_more_classes(classifier: Classifier, classes: list[str]) -> Classifier:

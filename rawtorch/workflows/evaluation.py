@@ -11,6 +11,7 @@ from typing import Any
 
 from ..console import Summary, say, table
 from ..errors import InputError, some_of
+from ..reading.balance import tiny_classes
 from ..reading.photos import in_model_spelling, read_photos
 from ..reading.splits import seen_families
 from ..recipe import Reading
@@ -72,7 +73,8 @@ def evaluate(model: StrPath | Classifier, data: StrPath, device: str | None = No
     if n_seen:
         say(f"Left out {n_seen:,} photos that the model {used}, or their copies, variants or group mates.")
 
-    score = predict_photos(classifier, fresh).score()
+    tiny = tiny_classes(photo.label for photo in fresh)
+    score = predict_photos(classifier, fresh, tiny).score()
     lines = _describe(score, split)
     if not classifier.knows_its_photos:
         lines.append(MAY_BE_SEEN)

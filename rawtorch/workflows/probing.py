@@ -7,20 +7,24 @@ __all__ = ['train_probe']
 
 # %% ../../nbs/api/workflows/probing.ipynb #74f657a0
 import time
+from collections.abc import Sequence
 
 from torch import nn
 
 from ..fast.features import body_features
 from ..fast.joined import feature_widths
 from ..fast.probe import fit_probe
-from ..reading.splits import probe_folds
+from ..reading.splits import deal_folds
 from ..scoring.predictions import Predictions
 from ..training.loop import EpochResult, validate
 from .runs import Run
 
 # %% ../../nbs/api/workflows/probing.ipynb #55da3313
-def train_probe(run: Run) -> tuple[EpochResult, Predictions]:
-    """Fit the run's linear head. Returns how that went, and the training photos' out-of-fold predictions."""
+def train_probe(run: Run, fold_heads: Sequence[nn.Linear] = ()) -> tuple[EpochResult, Predictions]:
+    """Fit the run's linear head. Returns how that went, and the training photos' out-of-fold predictions.
+
+    Any `fold_heads` get the weights that made those predictions.
+    """
     began, classifier, recipe, split = time.perf_counter(), run.classifier, run.recipe, run.split
     task, (body, head) = classifier.task, classifier.model.children()
     assert isinstance(head, nn.Linear)
@@ -29,8 +33,10 @@ def train_probe(run: Run) -> tuple[EpochResult, Predictions]:
     n_train = len(split.train)
     train, valid = (features[:n_train], targets[:n_train]), (features[n_train:], targets[n_train:])
 
-    folds, balance = probe_folds(split.train, recipe.seed), bool(recipe.class_weights)
-    rows, logits = fit_probe(head, *train, task, folds, recipe.head_penalty, balance, feature_widths(body))
+    folds, balance = split.folds or deal_folds(split.train, recipe.seed), bool(recipe.class_weights)
+    rows, logits = fit_probe(
+        head, *train, task, folds, recipe.head_penalty, balance, feature_widths(body), run.tiny, fold_heads
+    )
     classifier.model.eval()
 
     loss_func, metric = run.loss_func(), task.metric()
@@ -40,4 +46,4 @@ def train_probe(run: Run) -> tuple[EpochResult, Predictions]:
     else:
         valid_loss, value = loss_func.cpu()(logits, targets[rows]).item(), metric(logits, targets[rows])
     result = EpochResult(0, train_loss, valid_loss, {metric.__name__: value}, time.perf_counter() - began)
-    return result, Predictions([split.train[row] for row in rows], logits, classifier.classes, task)
+    return result, run.predictions([split.train[row] for row in rows], logits)

@@ -16,41 +16,32 @@ import optuna
 from optuna.trial import TrialState
 
 from ..console import say
-from ..data.loaders import seed_for
 from ..errors import InputError, Unworkable, is_out_of_memory
 from ..plots.report import report_html
 from ..processes import world_size
-from ..reading.photos import PhotoTable, read_photos
+from ..reading.photos import PhotoTable
 from ..reading.sheets import rows_as_csv
-from ..reading.splits import Split, hold_out, make_split
-from ..reading.tasks import make_task
-from ..recipe import Recipe, parse_options
-from ..saving.checkpoints import Signature
+from ..recipe import parse_options, with_one_body_to_tune
 from ..saving.classifier import Classifier, load
+from ..saving.plans import Plan, Request, Signature
 from ..scoring.results import SearchResults, TrialResult, describe_choices
 from ..storage import StrPath, write_file
 from .destination import Destination, make_destination
 from .epochs import train_epochs
-from .runs import Run, expected_inputs, plan_run, split_digest
+from .planning import plan_job
+from .runs import Run, start_run
 from .spaces import grid_of, make_space
-from .studies import finished_trials, next_trial, open_study, ranked_trials, search_format_version
+from .studies import finished_trials, next_trial, open_study, ranked_trials, stored_search
 from .tracking import Tracker, make_tracker
 from .training import check_machine, predict_after
 
 # %% ../../nbs/api/workflows/searching.ipynb #09267b74
-def _split_with_test(table: PhotoTable, recipe: Recipe) -> Split:
-    share = recipe.held_out_share
-    split = make_split(table.photos, share, recipe.seed)
-    if split.test:
-        return split
-    in_valid = {photo.family for photo in table.photos if photo.split == "valid"}
-    pool = [photo for photo in table.photos if photo.split in (None, "train") and photo.family not in in_valid]
-    _, held = hold_out(pool, share, seed_for(recipe.seed, 1))
-    if not held:
-        raise InputError("There are too few photos to put some aside for the final score; add photos.")
-    families = {photo.family for photo in held}
-    photos = [replace(photo, split="test") if photo.family in families else photo for photo in table.photos]
-    return make_split(photos, share, recipe.seed)
+def _start_trial(plan: Plan, choices: dict[str, Any], device: str | None) -> Run:
+    """The run that `train` would make of the search's options and these choices."""
+    recipe = replace(plan.recipe, **choices)
+    if plan.signature["model"] is None and "model" not in choices:  # the model is a preset's
+        recipe = with_one_body_to_tune(recipe)
+    return start_run(replace(plan, recipe=recipe), device)
 
 
 def _run_trial(run: Run, trial: optuna.Trial, tracker: Tracker, name: str, workers: int | None) -> str:
@@ -86,7 +77,7 @@ def _train_best(
     began: float,
 ) -> Classifier:
     """Train the best recipe again, which gives the trial's own weights on a CPU, and score it on the test photos."""
-    checkpoint = destination.begin(signature, f"best-of-{len(trials)}")  # more trials may find another best
+    checkpoint = destination.begin(signature, name=f"best-of-{len(trials)}")  # more trials may find another best
     with tracker.open(asdict(run.recipe)) as log:
         history = list(map(log.show, train_epochs(run, checkpoint, workers)))
         test = predict_after(run, run.split.test)
@@ -127,39 +118,32 @@ def search(
     """Search for a recipe, and return the best one's classifier. Its `.results` hold the trials and the score."""
     began = time.perf_counter()
     folder, start_again = None if out is None else Path(out).expanduser(), overwrite and not resume
-    version = search_format_version(folder, start_again)
-    reading, recipe = parse_options(options, may_pick_epoch=False, format_version=version)
-    choices = make_space(recipe, space, fixed=[*options, "model"] if "preset" in options else list(options))
+    stored = stored_search(folder, start_again)
+    request = Request(data, options, *parse_options(options, may_pick_epoch=False))
+    fixed = [*options, "model"] if "preset" in options else list(options)
+    make_space(request.recipe, space, fixed)  # refuses a bad space before any photo is read
     if trials is not None and trials < 1:
         raise InputError(f"A search needs at least one trial, not {trials}; raise --trials.")
     if world_size() > 1:
         raise InputError("A search runs in one process; start it without accelerate launch.")
-    n_grid = len(grid_of(choices))
-    n_trials = min(trials or n_grid, n_grid) if n_grid else trials or 20
     check_machine(device, workers)
     tracker = make_tracker(track, track_dir, out)
 
-    table = read_photos(data, reading, version, keep_for=expected_inputs(recipe))
-    split = _split_with_test(table, recipe)
-    task = make_task(reading.task, [photo.label for photo in split.train])
-    if version == 1:  # which had no class weights, so that its later trials must have none either
-        recipe = replace(recipe, class_weights=bool(recipe.class_weights))
-    signature = asdict(recipe) | {
-        "format": version,
-        "task": task.name,
-        "photos or their labels or sides": split_digest(split),
-        "search space": repr(choices),
-    }
+    table, plan = plan_job(request, stored, needs_test=True)
+    split, choices = plan.split, make_space(plan.recipe, space, fixed)
+    plan = replace(plan, signature=plan.signature | {"search space": repr(choices)})
+    n_grid = len(grid_of(choices))
+    n_trials = min(trials or n_grid, n_grid) if n_grid else trials or 20
     for note in [*table.notes, *split.notes]:
         say(note)
     say(f"{len(split.train):,} photos to train on, {len(split.valid):,} to choose by, {len(split.test):,} put aside.")
 
-    with open_study(folder, signature, start_again, task.higher_is_better) as study:
+    with open_study(folder, plan, start_again) as study:
         destination = make_destination(folder and folder / "model", True, not start_again, report)
         for number in range(len(finished_trials(study)) + 1, n_trials + 1):
-            trial = next_trial(study, choices, recipe.seed)
+            trial = next_trial(study, choices, plan.recipe.seed)
             try:
-                run = plan_run(replace(recipe, **trial.params), reading, split, device, format_version=version)
+                run = _start_trial(plan, trial.params, device)
                 outcome = _run_trial(run, trial, tracker, f"trial-{number}", workers)
             except Unworkable as error:  # it counts as pruned, or it would come up again at every restart
                 study.tell(trial, state=TrialState.PRUNED)
@@ -168,11 +152,12 @@ def search(
 
         ranked = ranked_trials(study)
         if folder:
-            write_file(folder / "trials.csv", rows_as_csv([t.to_json(task.metric().__name__) for t in ranked]).encode())
+            rows = [trial.to_json(plan.task.metric().__name__) for trial in ranked]
+            write_file(folder / "trials.csv", rows_as_csv(rows).encode())
         if ranked[0].state != "complete":
             raise InputError("No trial could be trained to its end; search lower rates, or smaller batches or sizes.")
-        signature |= {"trials": len(ranked)}
+        signature = plan.signature | {"trials": len(ranked)}
         if destination.folder and destination.is_finished(signature):
             return load(destination.folder, device)
-        run = plan_run(replace(recipe, **ranked[0].choices), reading, split, device, format_version=version)
+        run = _start_trial(plan, ranked[0].choices, device)
         return _train_best(run, table, ranked, signature, destination, tracker, workers, report, began)

@@ -20,7 +20,7 @@ from ..inference.prediction import evaluating
 from ..models.transfer import device_of
 from ..plots.report import report_html
 from ..processes import all_gather, local_shard
-from ..reading.photos import Photo, read_photos
+from ..reading.photos import Photo
 from ..recipe import parse_options
 from ..saving.classifier import Classifier, load
 from ..scoring.predictions import Predictions
@@ -28,10 +28,11 @@ from ..scoring.results import TrainingResults
 from ..storage import StrPath
 from .announcing import announce
 from .destination import make_destination
-from .earlier import load_earlier, reading_for, split_photos, with_blank_head
+from .earlier import load_earlier
 from .epochs import train_epochs
+from .planning import make_request, plan_job
 from .probing import train_probe
-from .runs import Run, expected_inputs, plan_run
+from .runs import Run, start_run
 from .tracking import make_tracker
 
 # %% ../../nbs/api/workflows/training.ipynb #89571532
@@ -52,19 +53,13 @@ def train(
     began = time.perf_counter()
     check_machine(device, workers)
     destination, tracker = make_destination(out, overwrite, resume, report), make_tracker(track, track_dir, out)
-    version = destination.format_version()
-    reading, recipe = parse_options(options, format_version=version)
-    earlier = load_earlier(recipe, device)
+    earlier = load_earlier(parse_options(options)[1], device)
 
-    decoding = earlier.preprocessing.decoding if earlier else None
-    table = read_photos(data, reading_for(earlier, reading), version, decoding, expected_inputs(recipe, earlier))
-    if earlier:
-        earlier = with_blank_head(earlier, table, reading)
-    split = split_photos(table, recipe, reading, earlier)
-    run = plan_run(recipe, reading, split, device, earlier, version)
-    if out and destination.is_finished(run.signature()):
+    table, plan = plan_job(make_request(data, options, earlier=earlier), destination.stored_job())
+    if out and destination.is_finished(plan.signature):
         return load(out, device)
-    checkpoint = destination.begin(run.signature())
+    run, split = start_run(plan, device), plan.split
+    checkpoint = destination.begin(plan.signature, run.settled(plan).to_text())
     announce(run, table)
 
     with tracker.open(asdict(run.recipe)) as log:
@@ -85,7 +80,7 @@ def train(
             counts=replace(run.counts(table), n_valid=len(scored.photos)),
             may_be_seen=not run.classifier.knows_its_photos,
             seconds=round(time.perf_counter() - began, 1),
-            signature=run.signature(),
+            signature=plan.signature,
         )
         classifier = replace(run.classifier, results=results)
         name = destination.report_name(report)
@@ -101,11 +96,11 @@ def check_machine(device: str | None, workers: int | None) -> None:
     pick_device(device)
 
 
-def predict_photos(classifier: Classifier, photos: Sequence[Photo]) -> Predictions:
+def predict_photos(classifier: Classifier, photos: Sequence[Photo], tiny: Sequence[str] = ()) -> Predictions:
     """A classifier's predictions for labelled photos. Each process takes its share of them."""
     share = local_shard(photos)
     logits = torch.cat(all_gather([classifier.logits(share)] if share else []))
-    return Predictions(photos, logits, classifier.classes, classifier.task)
+    return Predictions(photos, logits, classifier.classes, classifier.task, tiny)
 
 
 def predict_after(run: Run, photos: Sequence[Photo], cached_with: Sequence[Photo] = ()) -> Predictions:
@@ -115,9 +110,9 @@ def predict_after(run: Run, photos: Sequence[Photo], cached_with: Sequence[Photo
     """
     classifier = run.classifier
     if run.stages or run.dtype:  # a score is of what `predict` gives, and that computes in float32
-        return predict_photos(classifier, photos)
+        return predict_photos(classifier, photos, run.split.tiny)
     body, head = classifier.model.children()
     features = body_features(body, [*cached_with, *photos], classifier.preprocessing)[len(cached_with) :]
     with evaluating(head):
         logits = head(features.to(device_of(head))).cpu()
-    return Predictions(photos, logits, classifier.classes, classifier.task)
+    return run.predictions(photos, logits)
