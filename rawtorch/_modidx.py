@@ -1078,6 +1078,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'rawtorch/interop/learner.py'),
                                           'rawtorch.interop.learner._classifier_dataloaders': ( 'api/interop/learner.html#_classifier_dataloaders',
                                                                                                 'rawtorch/interop/learner.py'),
+                                          'rawtorch.interop.learner._contents_of': ( 'api/interop/learner.html#_contents_of',
+                                                                                     'rawtorch/interop/learner.py'),
                                           'rawtorch.interop.learner._count_outputs': ( 'api/interop/learner.html#_count_outputs',
                                                                                        'rawtorch/interop/learner.py'),
                                           'rawtorch.interop.learner._guess_task': ( 'api/interop/learner.html#_guess_task',

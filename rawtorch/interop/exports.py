@@ -149,9 +149,9 @@ def read_export(path: StrPath) -> Pickled:
             learn = _DataUnpickler(archive).load()
     except Exception as error:  # pickle has no one exception for a damaged file
         cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
-        cure = "give a whole file from fastai 2's learn.export()"
-        raise InputError(f"{path} cannot be opened ({cause}); {cure}.") from error
+        fix = "give a whole file from fastai 2's learn.export()"
+        raise InputError(f"{path} cannot be opened ({cause}); {fix}.") from error
     if not (isinstance(learn, Pickled) and {"dls", "model"} <= vars(learn).keys()):
-        cure = "use fastai 2's learn.export(), not learn.save()"
-        raise InputError(f"{path} holds no Learner but a {type(learn).__name__}; {cure}.")
+        fix = "use fastai 2's learn.export(), not learn.save()"
+        raise InputError(f"{path} holds no Learner but a {type(learn).__name__}; {fix}.")
     return learn

@@ -6,18 +6,16 @@
 __all__ = ['RememberPhotos', 'to_learner']
 
 # %% ../../nbs/api/interop/learner.ipynb #81ad17b7
-import tempfile
 from collections import OrderedDict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import fastai.vision.all as fastai
 import torch
-from PIL import Image
 from torch import Tensor, nn
+from torch.utils.data import TensorDataset
 
 from ..data.dataset import ImageDataset
 from ..data.loaders import make_loaders, seeded
@@ -28,6 +26,7 @@ from ..inference.prediction import evaluating
 from .bridge import opt_func, splitter
 from .datasets import Contents, Prepare, look_into, read_ours
 from .loaders import to_dataloaders
+from ..reading.inspection import Photo
 from ..reading.photos import read_photos
 from ..reading.splits import Split
 from ..recipe import Reading, Recipe
@@ -105,30 +104,27 @@ def _plain_dataloaders(
     return to_dataloaders(loaders, (train, valid), task, list(classes), device), task
 
 
+def _contents_of(photos: Sequence[Photo] | None, classifier: Classifier, transform: Prepare) -> Contents:
+    """A Dataset of photos. With none it has one blank item, from which fastai learns the types of a batch."""
+    task, classes, read = classifier.task, classifier.classes, classifier.preprocessing.read
+    if photos is None:
+        labels = task.labels(torch.zeros(1, len(classes)), classes)
+        blank = TensorDataset(torch.zeros(1, 3, *classifier.preprocessing.shape), task.targets(labels, classes))
+        return Contents(blank, [0], None, read, transform, classes)
+    paths = [photo.path.resolve() for photo in photos]
+    targets = task.targets([photo.label for photo in photos], classes)
+    dataset = ImageDataset(paths, list(targets), None, transform, read)
+    return Contents(dataset, list(range(len(paths))), paths, read, transform, classes)
+
+
 def _classifier_dataloaders(classifier: Classifier, split: Split | None, device: torch.device) -> fastai.DataLoaders:
     """Loaders with a classifier's classes and preprocessing: over a split, or empty."""
     preprocessing, recipe = classifier.preprocessing, classifier.recipe or Recipe()
-    task, classes = classifier.task, classifier.classes
-    transforms = augmented_transforms("standard", preprocessing), preprocessing.transforms()
-
-    def over(*splits: list[tuple[Path, str]]) -> fastai.DataLoaders:
-        contents = []
-        for photos, transform in zip(splits, transforms, strict=True):
-            paths, targets = (
-                [path.resolve() for path, _ in photos],
-                task.targets([label for _, label in photos], classes),
-            )
-            dataset = ImageDataset(paths, list(targets), None, transform, preprocessing.read)
-            contents.append(Contents(dataset, list(range(len(paths))), paths, preprocessing.read, transform, classes))
-        loaders = make_loaders(contents[0].dataset, contents[1].dataset, recipe.batch_size, recipe.seed)
-        return to_dataloaders(loaders, contents, task, classes, device)
-
-    if split:
-        return over(*([(photo.path, photo.label) for photo in photos] for photos in (split.train, split.valid)))
-    with tempfile.TemporaryDirectory() as scratch:  # fastai learns its types from one real item
-        Image.new("RGB", preprocessing.shape).save(blank := Path(scratch, "blank.png"))
-        (label,) = task.labels(torch.zeros(1, len(classes)), classes)
-        return over([(blank, label)], [(blank, label)]).new_empty()
+    train = _contents_of(split.train if split else None, classifier, augmented_transforms("standard", preprocessing))
+    valid = _contents_of(split.valid if split else None, classifier, preprocessing.transforms())
+    loaders = make_loaders(train.dataset, valid.dataset, recipe.batch_size, recipe.seed)
+    dls = to_dataloaders(loaders, (train, valid), classifier.task, classifier.classes, device)
+    return dls if split else dls.new_empty()
 
 
 def _with_validation(classifier: Classifier, data: StrPath) -> tuple[Classifier, Split]:
@@ -179,8 +175,8 @@ def to_learner(
     """A Learner with all of fastai's tools. It shares the model, so training it trains yours."""
     chosen = pick_device(device)
     source = load(model, chosen) if isinstance(model, StrPath) else model
-    network, split = (source.model if isinstance(source, Classifier) else source).to(chosen), None
-    fitted: Classifier | None = None
+    network = (source.model if isinstance(source, Classifier) else source).to(chosen)
+    fitted, split = None, None
     if train_loader is not None and valid_loader is not None:
         dls, task = _plain_dataloaders(source, (train_loader, valid_loader), task, classes, transform, chosen)
     elif isinstance(source, Classifier) and train_loader is None and valid_loader is None:
@@ -192,4 +188,6 @@ def to_learner(
         raise InputError("A plain model knows no classes or transforms; give to_learner its two loaders.")
     defaults = {"opt_func": opt_func, "splitter": splitter} | _loss_and_metric(task)
     learn = fastai.Learner(dls, network, **defaults | options)
-    return learn.add_cb(RememberPhotos(fitted or source, split, source)) if isinstance(source, Classifier) else learn
+    if isinstance(source, Classifier):
+        learn.add_cb(RememberPhotos(fitted or source, split, source))
+    return learn
