@@ -10,7 +10,7 @@ __all__ = ['Name', 'Call', 'Outputs', 'Source', 'name_for', 'call', 'make', 'run
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,13 +53,13 @@ class Source(str):
 # %% ../../nbs/api/interop/spec.ipynb #56c38364
 def name_for(thing: Any) -> Name:
     """The path by which people import a library's class or function: torch.nn.Linear, not torch.nn.modules..."""
-    words = (thing.__module__ or "torch").split(".")
+    words, name = (thing.__module__ or "torch").split("."), thing.__name__
     if words[0] == "rawtorch":
-        return Name(f"{thing.__module__}.{thing.__name__}")
+        return Name(f"{thing.__module__}.{name}")
     for module in [*(".".join(words[:n]) for n in range(1, len(words) + 1)), "torch.nn.functional"]:
-        if vars(sys.modules[module]).get(thing.__name__) is thing and "._C" not in module:
-            return Name(f"{module}.{thing.__name__}")
-    raise LookupError(f"{thing.__name__} cannot be imported from {words[0]}")
+        if getattr(sys.modules.get(module), name, None) is thing and "._C" not in module:
+            return Name(f"{module}.{name}")
+    raise LookupError(f"{name} cannot be imported from {words[0]}")
 
 
 def call(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Call:
@@ -98,7 +98,7 @@ def run_custom(definitions: dict[str, Any]) -> dict[str, Any]:
 class Photos:
     """The items of one loader, in its order."""
 
-    sources: list[Any]  # files, or else Pillow images or tensors that were never files
+    sources: Sequence[Any]  # files, or else Pillow images or tensors that were never files
     targets: Tensor  # as the loss gets them, with a row for each item
     weights: list[float] | None = None  # each one's chance of being drawn, if they are not simply shuffled
 
@@ -202,10 +202,11 @@ class Spec:
     network: Call
     weights: dict[str, Tensor] = field(compare=False, repr=False)  # before training, under the plain network's names
     parameters: tuple[str, ...]  # their names, by place
+    norms: frozenset[int]  # the places of those in normalisation layers
     last_layer: str  # the name of the one that depends on the number of classes
     n_outputs: int
     predicting: Loader  # the validation transforms, as training leaves them
-    image_mode: str = "RGB"  # Pillow's, to which a file is converted
+    image_mode: str | None = "RGB"  # Pillow's, that a file is opened in; None for tensors, or if a transform opens it
     activation: str | None = "softmax"  # or "sigmoid"
 
     stages: tuple[Stage, ...] = ()
