@@ -64,7 +64,7 @@ endif
 	@# Quarto loads two scripts from another host for any HTML output. Our tables need neither.
 	perl -i -ne 'print unless /^<script src="https:|^<script .*define\(.jquery/' _docs/*/*.html
 
-# JupyterLab, the report and the site in Chromium: the system's, or else Playwright's own.
+# JupyterLab, the report, the app and the site in Chromium: the system's, or else Playwright's own.
 test-browser: docs
 	command -v chromium || $(BIN)/playwright install chromium
 	$(BIN)/pytest -q -m browser
@@ -89,5 +89,5 @@ hooks: $(INSTALLED)
 
 $(INSTALLED): settings.ini pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -q $(if $(CONSTRAINTS),-c $(CONSTRAINTS)) -e '.[dev,onnx,projects]'
+	$(BIN)/pip install --disable-pip-version-check -q $(if $(CONSTRAINTS),-c $(CONSTRAINTS)) -e '.[app,dev,onnx,projects]'
 	touch $@

@@ -51,6 +51,7 @@ website:
           - manual/learners.ipynb
           - manual/your_data.ipynb
           - manual/commands.ipynb
+          - manual/report.ipynb
           - manual/model_folder.ipynb
           - manual/your_own_model.ipynb
           - manual/benchmarks.ipynb

@@ -45,6 +45,7 @@ _NAMES = {
     "workflows.training": ["train"],
     "workflows.cross_validation": ["cv"],
     "workflows.searching": ["search"],
+    "workflows.serving": ["app"],
     "saving.onnx": ["export"],
     "interop.conversion": ["convert"],
     "interop.rungs": ["ladder"],

@@ -46,15 +46,21 @@ def _run_check(**options: Any) -> _Outcome:
     return rawtorch.check(**options), 0
 
 
+def _say_where(what: str, folder: str | Path, options: dict[str, Any]) -> None:
+    say(f"{what} is in {folder}, and each photo's prediction in {beside(folder, '.photos.csv')}")
+    if options.get("report", True):
+        say(f"To see its mistakes and correct labels, open {beside(folder, '.report.html')}")
+
+
 def _run_train(**options: Any) -> _Outcome:
     results = rawtorch.train(**options).results
-    say(f"The model is in {options['out']}")
+    _say_where("The model", options["out"], options)
     return results, 0
 
 
 def _run_cv(**options: Any) -> _Outcome:
     results = rawtorch.cv(**options).results
-    say(f"The ensemble is in {options['out']}, and each photo's prediction in {beside(options['out'], '.oof.csv')}")
+    _say_where("The ensemble", options["out"], options)
     return results, 0
 
 
@@ -62,7 +68,7 @@ def _run_search(space: Sequence[str] = (), **options: Any) -> _Outcome:
     if unnamed := [entry for entry in space if "=" not in entry]:
         raise InputError(f"--space {unnamed[0]} names no choice; write it like lr=1e-4:1e-2 or optimizer=sgd,adamw.")
     results = rawtorch.search(space=dict(entry.split("=", 1) for entry in space), **options).results
-    say(f"The best model is in {Path(options['out'], 'model')}")
+    _say_where("The best model", Path(options["out"], "model"), options)
     return results, 0
 
 
@@ -87,6 +93,10 @@ def _run_predict(
     if out and is_main_process():
         write_file(Path(out).expanduser(), f"{result}\n".encode(errors="surrogateescape"))
     return None if out else result, status
+
+
+def _run_app(**options: Any) -> _Outcome:
+    return rawtorch.app(**options), 0
 
 
 def _run_convert(**options: Any) -> _Outcome:
@@ -196,6 +206,13 @@ def make_parser() -> argparse.ArgumentParser:
     form.add_argument("--top", type=int, metavar="K", help="give the K likeliest labels")
     form.add_argument("--submission", metavar="SAMPLE", help="fill in a competition's sample CSV")
     _add_device(predict)
+
+    app = command("app", _run_app, "serve a page on which anyone can drop photos and see their labels", "model")
+    app.add_argument("model", metavar="MODEL", help="a model folder")
+    app.add_argument("--port", type=int, metavar="N", help="the port to listen on (default: the first free from 7860)")
+    app.add_argument("--host", help="0.0.0.0 lets in your whole network (default: 127.0.0.1, this machine alone)")
+    app.add_argument("--no-open", dest="open_browser", action="store_false", help="open no browser")
+    _add_device(app)
 
     convert = command("convert", _run_convert, "turn a fastai export into a model folder", "export.pkl --out model")
     convert.add_argument("source", metavar="EXPORT", help="a file from learn.export(), of any fastai 2")

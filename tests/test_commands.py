@@ -139,7 +139,7 @@ def test_a_report_never_outlives_its_model(shapes, tmp_path):
     rawtorch.train(shapes, tmp_path / "model", **TINY)
     shutil.rmtree(tmp_path / "model")
     rawtorch.train(shapes, tmp_path / "model", report=False, **TINY)
-    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "model.photos.csv"]
 
 
 def test_an_unwritable_out_fails_before_training(cli, shapes, tmp_path):

@@ -1,18 +1,24 @@
 """Heat maps for each kind of model that `train` makes."""
 
-import re
 import shutil
 from collections import OrderedDict
+from dataclasses import replace
 
 import pytest
 import torch
+from bs4 import BeautifulSoup
 from conftest import TINY
+from PIL import Image
 from torch import nn
 
 import rawtorch
 from rawtorch import create_model, freeze, set_seed
 from rawtorch.inference.heatmaps import heat_maps
 from rawtorch.models.ensembles import Ensemble, with_mirror
+from rawtorch.plots.evidence import photo_heat
+from rawtorch.reading.preprocessing import Preprocessing, Resizing
+from rawtorch.reading.shapes import Tiled
+from rawtorch.saving.classifier import Classifier
 
 NARROW_VIT = {"embed_dim": 24, "depth": 2, "num_heads": 2}
 BODIES = {
@@ -97,11 +103,48 @@ def test_a_model_with_no_places_has_no_map():
 @pytest.mark.parametrize(("job", "size"), [("train", 64), ("cv", 64), ("train", 32)])
 def test_the_report_shows_the_evidence_for_its_worst_mistakes(shapes, place, tmp_path, job, size):
     shutil.copytree(shapes, tmp_path / "photos" / "train")
+    mislabelled = tmp_path / "photos" / ("train" if job == "cv" else "valid")
     for number in range(20, 26):  # crosses, all labelled wrongly
-        place(f"Cross_{number}", tmp_path / "photos" / "valid" / ("disc", "triangle")[number % 2] / f"{number}.jpg")
-    options = {"folds": 2, "head_penalty": 1e6} if job == "cv" else {}
+        place(f"Cross_{number}", mislabelled / ("disc", "triangle")[number % 2] / f"{number}.jpg")
+    options = {"folds": 2} if job == "cv" else {}
     getattr(rawtorch, job)(tmp_path / "photos", tmp_path / "model", **TINY | options | {"size": size})
-    page = (tmp_path / "model.report.html").read_text()
-    mistakes = re.findall(r"✗ (\w+) [\d.]+%</span><br>label: (\w+)", page.split("<h2>Most confused")[0])
-    maps = re.findall(r"evidence for (\w+)<br>label: (\w+)", page)
-    assert mistakes and maps == (mistakes[:3] if size == 64 else [])  # at 32 pixels the feature map has one place
+    page = BeautifulSoup((tmp_path / "model.report.html").read_text("utf-8"), "html.parser")
+    mistakes = [[name.text for name in tile.select("b")] for tile in page.select("section .tile")]
+    maps = [[name.text for name in reversed(tile.select("b"))] for tile in page.select("figure:has([alt*=heat])")]
+    assert len(maps) == (3 if size == 64 else 0)  # at 32 pixels the feature map has one place
+    assert all(label != said and [label, said] in mistakes for label, said in maps)
+
+
+def red_finder(steps, tile=None):
+    model = colour_model()
+    if tile:
+        model.body = Tiled(model.body, tile)
+    return Classifier(model, ["red", "green", "blue"], Preprocessing(steps, (0, 0, 0), (1, 1, 1)), {})
+
+
+@pytest.mark.parametrize("size", [(400, 100), (100, 400), (150, 100)])
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        red_finder((Resizing("squish", 48, 48),)),
+        red_finder((Resizing("pad", 48, 48, padding="constant"),)),
+        red_finder((Resizing("crop", 56, 56), Resizing("centre", 48, 48))),
+        red_finder((Resizing("pad", 120, 48, padding="constant"),), tile=48),
+        red_finder((Resizing("pad", 90, 90, padding="constant"),), tile=48),
+    ],
+)
+def test_a_photos_map_lies_on_the_evidence_however_it_was_fitted_to_the_input(classifier, size):
+    photo, (x, y) = Image.new("RGB", size, "blue"), (size[0] // 2, size[1] // 2)
+    photo.paste("red", (x + 4, y - 36, x + 36, y - 4))
+    for model in (classifier.model, Ensemble([classifier.model] * 2)):
+        heat = photo_heat(replace(classifier, model=model), photo, 0)
+        heat = nn.functional.interpolate(heat[None, None], size[::-1], mode="bilinear")[0, 0]  # (height, width)
+        rows, columns = (heat > 0.5).nonzero().float().mean(dim=0).tolist()
+        assert heat.max() > 0.9 and (rows, columns) == pytest.approx((y - 20, x + 20), abs=max(size) / 48)
+
+
+def test_a_tile_with_little_evidence_stays_dark():
+    photo = Image.new("RGB", (96, 48), (50, 0, 0))
+    photo.paste((250, 0, 0), (48, 0, 96, 48))
+    heat = photo_heat(red_finder((Resizing("pad", 96, 48, padding="constant"),), tile=48), photo, 0)
+    assert heat[24, [24, 72]].tolist() == pytest.approx([0.2, 1])

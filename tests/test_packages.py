@@ -31,9 +31,8 @@ def built(tmp_path_factory):
 def test_the_wheel_carries_the_course(built):
     names = zipfile.ZipFile(next(built.glob("*.whl"))).namelist()
     assert sum(name.startswith("rawtorch/notebooks/lessons/") for name in names) == 22
-    assert {"rawtorch/py.typed", "rawtorch/plots/report.html", "rawtorch/notebooks/manual/benchmarks.json"} <= set(
-        names
-    )
+    for name in ("py.typed", "plots/templates/report.js", "notebooks/manual/benchmarks.json"):
+        assert f"rawtorch/{name}" in names
 
 
 @pytest.mark.packages

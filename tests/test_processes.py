@@ -40,7 +40,7 @@ def test_cv_in_two_processes_with_a_frozen_stage(shapes, tmp_path, closed_port):
     options = ["--folds", 2, "--epochs", 1, "--head", "fastai", "--batch-augment", "--no-report", *TINY_OPTIONS]
     results = launch("cv", shapes, "--out", tmp_path / "model", *options, port=closed_port)
     assert len({row["file"] for row in results["out_of_fold"]}) == results["n"] == 36
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "model.oof.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "model.oof.csv", "model.photos.csv"]
 
 
 THREADS_AT_EXIT = """

@@ -60,7 +60,7 @@ def test_several_labels_from_the_command_line(cli, marked, tmp_path):
     results = json.loads(cli("train", *data, *options, "--task", "multi-label", "--valid-share=0.2", "--overwrite")[1])
     assert results["classes"] == ["disc", "star", "striped"] and results["baseline"] == 0.25
     assert results["interval"][0] > results["baseline"] and results["per_class"]["striped"]["n"] == 8
-    assert " of 16 wrong" in (tmp_path / "model.report.html").read_text()
+    assert "gets every label right" in (tmp_path / "model.report.html").read_text()
 
     evaluated = json.loads(cli("evaluate", tmp_path / "model", *data, "--json")[1])
     assert (evaluated["n"], evaluated["accuracy"]) == (16, results["accuracy"])

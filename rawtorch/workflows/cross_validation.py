@@ -19,7 +19,8 @@ from torch import nn
 from ..console import say
 from ..errors import InputError
 from ..models.ensembles import Ensemble
-from ..plots.report import report_html
+from ..plots.command import Command
+from ..plots.report import FinishedJob
 from ..reading.sheets import rows_as_csv
 from ..saving.checkpoints import Checkpoint
 from ..saving.classifier import Classifier, load
@@ -31,11 +32,12 @@ from .announcing import announce
 from .destination import make_destination
 from .earlier import is_model_folder
 from .epochs import train_epochs
+from .finishing import finish_job
 from .planning import make_request, plan_job
 from .probing import train_probe
 from .runs import Run, start_run
 from .tracking import Tracker, make_tracker
-from .training import check_machine, predict_after
+from .training import check_machine, predict_after, predict_others
 
 # %% ../../nbs/api/workflows/cross_validation.ipynb #e49e800b
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def cv(
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}; raise --folds.")
     check_machine(device, workers)
-    destination = make_destination(out, overwrite, resume, report, out_of_fold=True)
+    destination = make_destination(out, overwrite, resume, report, options.get("labels"), out_of_fold=True)
     tracker, request = make_tracker(track, track_dir, out), make_request(data, options, folds)
     if is_model_folder(name := request.recipe.model):
         raise InputError(f"{name} may have seen these photos, which would flatter every fold; name a timm model.")
@@ -128,10 +130,11 @@ def cv(
     ensemble, out_of_fold = replace(run, classifier=trained.ensemble), join_predictions(trained.predictions)
     suspects = out_of_fold.suspects()
     rows = _sheet_rows(trained.predictions, suspects)
+    valid, test = (predict_after(ensemble, photos) if photos else None for photos in (split.valid, split.test))
     results = CrossValidationResults(
         score=out_of_fold.score(),
-        valid=predict_after(ensemble, split.valid).score() if split.valid else None,
-        test=predict_after(ensemble, split.test).score() if split.test else None,
+        valid=valid.score() if valid else None,
+        test=test.score() if test else None,
         fold_scores=[predictions.score().value for predictions in trained.predictions],
         suspects=suspects,
         n_suspects=len(suspects),
@@ -142,9 +145,10 @@ def cv(
         signature=plan.signature,
     )
     classifier = replace(ensemble.classifier, results=results)
-    title = destination.report_name(report)
-    page = title and report_html(title, classifier, out_of_fold, split.train, trained.histories)
+    others = predict_others(ensemble, out_of_fold, valid, test) if out else []
+    command = Command("cv", table.folder, out, options | {"folds": folds})
+    job = FinishedJob(command, table, split.train, classifier, out_of_fold, others, trained.histories)
     with tracker.open(asdict(run.recipe) | {"folds": folds}) as log:
-        destination.write(classifier, page, rows_as_csv(rows))
+        finish_job(job, destination, rows_as_csv(rows))
         log.classifier(classifier, destination.folder)
     return classifier

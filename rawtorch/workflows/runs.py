@@ -95,7 +95,7 @@ def _new_classifier(plan: Plan, device: str | None) -> Classifier:
 
 def _continued_classifier(earlier: Classifier, recipe: Recipe, split: Split) -> Classifier:
     """A saved model with a new recipe, and with an output for any class that is new to it."""
-    labels = [photo.label for photo in split.train + split.valid + split.test]
+    labels = [photo.label for photo in split.train + split.valid + split.test + split.leaked]
     if new := set(earlier.task.find_classes(labels)) - set(earlier.classes):
         earlier = with_more_classes(earlier, sorted({*earlier.classes, *new}))
     # The saved recipe must hold no path, so it names the network.
@@ -140,7 +140,10 @@ def start_run(plan: Plan, device: str | None = None) -> Run:
         present = classifier.task.find_classes(photo.label for photo in split.train)
         has_probe = has_probe and present == classifier.classes
         if not has_probe and recipe.epochs == 0:
-            raise InputError(f"{folder} has a trained head already; say how long to train on with --epochs.")
+            raise InputError(
+                f"{folder} is trained already; to add photos, put them with the earlier ones and train on all of them "
+                "without --model, or give --epochs to fine-tune this model."
+            )
     stages = _stages(classifier.model, recipe, warm_up_head=head_is_new and recipe.pretrained and not has_probe)
 
     classifier = replace(classifier, recipe=recipe, seen=classifier.seen_with(train=split.train, valid=split.valid))

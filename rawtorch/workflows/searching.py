@@ -17,7 +17,8 @@ from optuna.trial import TrialState
 
 from ..console import say
 from ..errors import InputError, Unworkable, is_out_of_memory
-from ..plots.report import report_html
+from ..plots.command import Command
+from ..plots.report import FinishedJob
 from ..processes import world_size
 from ..reading.photos import PhotoTable
 from ..reading.sheets import rows_as_csv
@@ -28,12 +29,13 @@ from ..scoring.results import SearchResults, TrialResult, describe_choices
 from ..storage import StrPath, write_file
 from .destination import Destination, make_destination
 from .epochs import train_epochs
+from .finishing import finish_job
 from .planning import plan_job
 from .runs import Run, start_run
 from .spaces import grid_of, make_space
 from .studies import finished_trials, next_trial, open_study, ranked_trials, stored_search
 from .tracking import Tracker, make_tracker
-from .training import check_machine, predict_after
+from .training import check_machine, predict_after, predict_others
 
 # %% ../../nbs/api/workflows/searching.ipynb #09267b74
 def _start_trial(plan: Plan, choices: dict[str, Any], device: str | None) -> Run:
@@ -73,7 +75,7 @@ def _train_best(
     destination: Destination,
     tracker: Tracker,
     workers: int | None,
-    report: bool,
+    command: Command,
     began: float,
 ) -> Classifier:
     """Train the best recipe again, which gives the trial's own weights on a CPU, and score it on the test photos."""
@@ -94,8 +96,8 @@ def _train_best(
             signature=signature,
         )
         classifier = replace(run.classifier, results=results)
-        name = destination.report_name(report)
-        destination.write(classifier, name and report_html(name, classifier, test, run.split.train, [history]))
+        others = predict_others(run, test) if destination.folder else []
+        finish_job(FinishedJob(command, table, run.split.train, classifier, test, others, [history]), destination)
         log.classifier(classifier, destination.folder)
     return classifier
 
@@ -138,8 +140,8 @@ def search(
         say(note)
     say(f"{len(split.train):,} photos to train on, {len(split.valid):,} to choose by, {len(split.test):,} put aside.")
 
+    destination = make_destination(folder and folder / "model", True, not start_again, report, options.get("labels"))
     with open_study(folder, plan, start_again) as study:
-        destination = make_destination(folder and folder / "model", True, not start_again, report)
         for number in range(len(finished_trials(study)) + 1, n_trials + 1):
             trial = next_trial(study, choices, plan.recipe.seed)
             try:
@@ -160,4 +162,5 @@ def search(
         if destination.folder and destination.is_finished(signature):
             return load(destination.folder, device)
         run = _start_trial(plan, ranked[0].choices, device)
-        return _train_best(run, table, ranked, signature, destination, tracker, workers, report, began)
+        command = Command("search", table.folder, out, options | {"space": space, "trials": trials})
+        return _train_best(run, table, ranked, signature, destination, tracker, workers, command, began)
