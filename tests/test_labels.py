@@ -156,10 +156,24 @@ def test_a_name_read_in_an_ascii_locale_is_the_same_text():
     assert clean_text("Größe".encode().decode("ascii", "surrogateescape")) == "Größe"
 
 
-def test_a_workbook_is_refused_by_name(lay_out, tmp_path):
+def test_a_damaged_workbook_is_refused_by_name(lay_out, tmp_path):
     shutil.make_archive(tmp_path / "labels", "zip", lay_out("a.jpg", "b.jpg"))
-    with pytest.raises(InputError, match="CSV"):
+    with pytest.raises(InputError, match="as a workbook"):
         labels_in(tmp_path / "photos", labels=str((tmp_path / "labels.zip").rename(tmp_path / "labels.xlsx")))
+
+
+def test_patients_with_meaningless_labels_score_as_they_do_with_a_sheet_of_groups(place, tmp_path):
+    rows = ["file,patient"]
+    for patient, shape in enumerate(["disc", "Cross", "square", "triangle", "Five_Star"]):
+        for number in range(1, 13):
+            rows.append(f"{'ab'[patient % 2]}/patient{patient}/{number}.jpg,patient{patient}")
+            place(f"{shape}_{number}", tmp_path / "photos" / rows[-1].split(",")[0])
+    (tmp_path / "groups.csv").write_text("\n".join(rows))
+    default, by_sheet, by_photo = (
+        rawtorch.train(tmp_path / "photos", **TINY | {"size": 64}, group=group).results["accuracy"]
+        for group in (None, tmp_path / "groups.csv", "none")
+    )
+    assert default == by_sheet < by_photo - 0.2
 
 
 def test_check_changes_nothing(shapes):

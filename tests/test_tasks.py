@@ -7,10 +7,11 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from conftest import TINY, TINY_OPTIONS, refusal
+from conftest import HELD_OUT, TINY, TINY_OPTIONS, refusal
 from PIL import Image, ImageDraw
 
 import rawtorch
+from rawtorch.reading.tasks import task_from_json
 
 
 @pytest.fixture(scope="module")
@@ -114,3 +115,41 @@ def test_the_ensemble_of_folds_is_saved_and_exported_with_its_task(job, tmp_path
 def test_a_search_knows_which_way_is_better(job):
     results = rawtorch.search(**job, space={"head_penalty": [1e6, 10]}).results
     assert results["best"] == {"head_penalty": 10} and results.trials[0].valid_loss < results.trials[1].valid_loss
+
+
+def test_photos_with_no_class_are_learned_scored_and_predicted(marked, tmp_path):
+    rows = [f"{photo.name},{'striped' if int(photo.stem[4:]) % 2 else ''}" for photo in marked.glob("*.png")]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,tags", *rows]))
+    data = {"data": marked, "labels": tmp_path / "labels.csv"}
+    rawtorch.train(**data, out=tmp_path / "model", task="multi-label", **HELD_OUT | {"size": 64})
+    evaluated = rawtorch.evaluate(tmp_path / "model", **data)
+    assert (evaluated["n"], evaluated["baseline"]) == (16, 0.5) and evaluated["accuracy"] > 0.9
+    predictions = rawtorch.predict(tmp_path / "model", [marked / "star1.png", marked / "star2.png"])
+    assert [prediction.label for prediction in predictions] == ["striped", ""]
+
+
+def test_each_output_has_its_own_scale_and_keeps_its_digits(priced, tmp_path):
+    rows = [f"{number}.png,{5_000 * (number * 7 % 60)};{51.5 + number / 1e7:.7f}" for number in range(1, 61)]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,place", *rows]))
+    rawtorch.train(priced, tmp_path / "model", labels=tmp_path / "labels.csv", task="regression", **TINY)
+    classifier = rawtorch.load(tmp_path / "model")
+    targets = classifier.task.targets([row.split(",")[1].replace(";", " ") for row in rows], classifier.classes)
+    assert targets.std(dim=0, correction=0).tolist() == pytest.approx([1, 1])
+    predictions = classifier.predict([priced / "10.png", priced / "50.png"])
+    steps = [(float(prediction.label.split()[1]) - 51.5) * 1e7 for prediction in predictions]
+    assert steps == pytest.approx([10, 50], abs=12)
+
+
+def test_numbers_that_agree_in_six_digits_are_trained_on(priced, tmp_path):
+    rows = [f"{number}.png,{1_000_000 + number / 100}" for number in range(1, 61)]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,depth", *rows]))
+    results = rawtorch.train(priced, labels=tmp_path / "labels.csv", task="regression", **TINY).results
+    assert results["baseline"] == pytest.approx(0.15) and results["interval"][1] < results["baseline"]
+
+
+def test_one_mean_for_all_outputs_predicts_as_it_was_stored():
+    task, logits = (
+        task_from_json({"name": "regression", "mean": 45.1, "std": 10.3}),
+        torch.linspace(-2, 2, 8).view(4, 2),
+    )
+    assert torch.equal(task.activation(logits), logits * 10.3 + 45.1)

@@ -21,8 +21,10 @@ def make_task(name: str | None, labels: Sequence[str]) -> Task:
     """The named task, or else one label a photo, for a model that is to learn these labels."""
     if name != Regression.name:
         return TASKS[name or SingleLabel.name]()
-    numbers = [float(word) for label in labels for word in label.split()]
-    return Regression(statistics.fmean(numbers), statistics.pstdev(numbers) or 1.0)
+    columns = list(zip(*(map(float, label.split()) for label in labels), strict=True))  # one for each output
+    means = tuple(statistics.fmean(column) for column in columns)
+    deviations = tuple(statistics.pstdev(column) or 1.0 for column in columns)
+    return Regression(means, deviations) if len(columns) > 1 else Regression(means[0], deviations[0])
 
 
 def task_to_json(task: Task) -> dict[str, Any]:

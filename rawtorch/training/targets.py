@@ -6,9 +6,11 @@
 __all__ = ['SmoothedBCE', 'MultiLabel', 'Regression', 'SigmoidRange']
 
 # %% ../../nbs/api/training/targets.ipynb #fc685b1a
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -69,21 +71,40 @@ class MultiLabel(Task):
 class Regression(Task):
     """A photo's label is a number, or several with spaces between them.
 
-    The model learns (number - mean) / std, so that the usual learning rates suit numbers of any size.
+    The model learns (number - mean) / std, so that the usual learning rates suit numbers of any size. Each of
+    the two is one number for all the outputs, or has one for each.
     """
 
     name = "regression"
     higher_is_better = False
-    mean: float = 0.0
-    std: float = 1.0
+    mean: float | Sequence[float] = 0.0
+    std: float | Sequence[float] = 1.0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, list):  # as JSON gives a tuple back
+                object.__setattr__(self, name, tuple(value))
+
+    def _mean_and_std(self, like: Tensor) -> list[Tensor]:
+        return [torch.tensor(value, dtype=like.dtype, device=like.device) for value in (self.mean, self.std)]
+
+    def _shared_digits(self) -> int:
+        """How many leading digits the numbers have in common, as the latitudes of one field have. 0 if they are few."""
+        digits = int(math.log10(max(1, np.abs(np.divide(self.mean, self.std)).max())))
+        return digits if digits >= 4 else 0
+
+    def scale(self, numbers: Tensor) -> Tensor:
+        """Numbers as the model learns them, both (photos, outputs)."""
+        mean, std = self._mean_and_std(numbers)
+        return (numbers - mean) / std
 
     def find_classes(self, labels: Iterable[str]) -> list[str]:
         n_numbers = max(len(label.split()) for label in labels)
         return ["value"] if n_numbers == 1 else [f"value_{i + 1}" for i in range(n_numbers)]
 
     def targets(self, labels: Sequence[str], classes: Sequence[str]) -> Tensor:
-        numbers = [[(float(word) - self.mean) / self.std for word in label.split()] for label in labels]
-        return torch.tensor(numbers).view(len(labels), len(classes))
+        numbers = torch.tensor([[float(word) for word in label.split()] for label in labels], dtype=torch.float64)
+        return self.scale(numbers.view(len(labels), len(classes))).to(torch.get_default_dtype())
 
     def loss_func(self, class_weights: Tensor | None = None, label_smoothing: float = 0.0) -> nn.Module:
         if class_weights is not None or label_smoothing:
@@ -91,14 +112,21 @@ class Regression(Task):
         return nn.MSELoss()
 
     def activation(self, logits: Tensor) -> Tensor:
-        return logits * self.std + self.mean
+        if self._shared_digits() and logits.device.type != "mps":  # which has no float64
+            logits = logits.double()  # the seven digits of float32 would go on what the numbers share
+        logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
+        mean, std = self._mean_and_std(logits)
+        return logits * std + mean
 
     def labels(self, outputs: Tensor, classes: Sequence[str]) -> list[str]:
-        return [" ".join(f"{number:.7g}" for number in row) for row in outputs.tolist()]
+        digits = 7 + self._shared_digits()
+        return [" ".join(f"{number:.{digits}g}" for number in row) for row in outputs.tolist()]
 
     def metric(self) -> Metric:
         def mean_absolute_error(logits: Tensor, targets: Tensor) -> float:
-            return float((logits - targets).abs().mean()) * self.std
+            errors = (logits - targets).abs().mean(dim=0).cpu().double()  # (outputs,)
+            _, std = self._mean_and_std(errors)
+            return float((errors * std).mean())
 
         return mean_absolute_error
 

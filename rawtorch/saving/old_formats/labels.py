@@ -5,22 +5,88 @@
 # %% auto #0
 __all__ = ['items_of_version', 'task_of_version_2']
 
-# %% ../../../nbs/api/saving/old_formats/labels.ipynb #e95dabe5
+# %% ../../../nbs/api/saving/old_formats/labels.ipynb #e9530cb0
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from ...reading.items import Listing
-from ...reading.layouts import find_items
+from ...data.known import data_folder
+from rawtorch.reading.cells import (
+    MAYBE_MISSING,
+    join_classes,
+    merge_rows,
+    merge_whole_numbers,
+    split_classes,
+    with_strata,
+)
+from ...reading.files import list_photos
+from ...reading.folders import Tree, place_photos
+from ...reading.items import Item, Listing
+from ...reading.labels import FLAGS, items_from_table
+from ...reading.layouts import items_from_layout
+from ...reading.names import plain
+from ...reading.sheets import read_rows
+from ...reading.tables import find_table
 from ...reading.tasks import make_task
 from ...recipe import Reading
 from ...storage import StrPath
 from ...training.targets import Regression
 from ...training.task import Task
 
-# %% ../../../nbs/api/saving/old_formats/labels.ipynb #acc5c555
+# %% ../../../nbs/api/saving/old_formats/labels.ipynb #5ec40f4a
+def _tree(data: StrPath) -> Tree:
+    root = data_folder(data)
+    places = place_photos(root, list_photos(root))
+    if {place.folders[:1] for place in places.values()} == {("images",), ("annotations",)}:  # the Pets download
+        photo, place = next((photo, place) for photo, place in places.items() if place.folders[0] == "images")
+        root = photo.parents[len(place.folders) - 1]
+        places = place_photos(root, list_photos(root))
+    return Tree(root, places)
+
+
+def _rows_of_sheet(version: int, sheet: Path, tree: Tree, reading: Reading) -> Listing:
+    table = find_table(read_rows(sheet), tree.index, reading.id_column)
+    if version == 1:  # which knew a column of splits only by its heading
+        unknown = [place for place in table.split_places() if plain(table.header[place]) not in ("split", "isvalid")]
+        table = replace(
+            table, rows=[["" if i in unknown else cell for i, cell in enumerate(row)] for row in table.rows]
+        )
+    reading = replace(reading, group=reading.group or "none", task=reading.task or "single-label")
+    listing = items_from_table(table, sheet, tree, reading)
+
+    missing = ["", "n/a", "#n/a", "nan", "?"] if version == 2 else [""]
+    if reading.task == "multi-label" and FLAGS not in listing.layout:
+        missing.append("[]")
+    listing.leave_out("Photos with no label, left out", lambda item: item.label.casefold() in missing)
+    return listing
+
+
+def _with_short_stratum(item: Item) -> Item:
+    """A range of numbers was named by six digits of its start, even where two ranges then had one name."""
+    return replace(item, own_stratum=f"from {float(item.stratum.removeprefix('from ')):g}")
+
+
 def items_of_version(version: int, data: StrPath, reading: Reading) -> Listing:
     """The items with which a run of format version 1 or 2 began."""
-    return find_items(data, reading, version)
+    tree = _tree(data)
+    if reading.labels:
+        listing = _rows_of_sheet(version, Path(reading.labels).expanduser(), tree, reading)
+    else:
+        listing = items_from_layout(tree, reading)
+    if reading.task == "multi-label":
+        listing.relabel([join_classes(names) for names in split_classes([item.label for item in listing.items])])
+    merge_rows(listing, reading.task)
+
+    if reading.task == "regression":
+        listing.leave_out("Photos with no number, left out", lambda item: item.label.casefold() in MAYBE_MISSING)
+        listing.relabel([item.label.replace(",", ".") for item in listing.items])
+    elif reading.task != "multi-label" and version == 2:
+        merge_whole_numbers(listing)
+    listing.items = with_strata(listing.items, reading.task)
+    if reading.task == "regression":
+        listing.items = [_with_short_stratum(item) for item in listing.items]
+    return listing
 
 
 def task_of_version_2(name: str | None, labels: Sequence[str]) -> Task:
