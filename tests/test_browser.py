@@ -266,7 +266,7 @@ def test_the_app_answers_photos_and_a_folder(page, cli, jobs, sample, tmp_path, 
                 session.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": drag})
         else:
             page.locator("input[webkitdirectory]").set_input_files(card)
-        expect(page.get_by_role("status")).to_have_text("6 of 6 done. Skipped as not photos: 1.", timeout=60_000)
+        expect(page.locator(".progress p")).to_have_text("6 of 6 done. Skipped as not photos: 1.", timeout=60_000)
         with page.expect_file_chooser() as chooser:
             page.get_by_role("button", name="Choose photos").click()
         chooser.value.set_files(tmp_path / "huge.jpg")

@@ -183,10 +183,9 @@ def report_html(
             scored.targets.tolist(), scored.outputs.argmax(dim=1).tolist(), scored.classes, _MOST_IN_MATRIX
         )
 
-    loader = PackageLoader("rawtorch.plots")
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    templates = Environment(loader=PackageLoader("rawtorch.plots"), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"percent": "{:.1%}".format, "count": "{:,}".format, "sureness": sureness}
-    script, _, _ = loader.get_source(templates, "report.js")
+    script = templates.get_template("report.js").render()  # with the line ends that a browser hashes, on Windows too
     return templates.get_template("report.html").render(
         name=name,
         results=results,
