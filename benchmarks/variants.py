@@ -15,6 +15,7 @@ import rawtorch
 from rawtorch.data.known import known_folder
 from rawtorch.reading.photos import fingerprints, read_photos, with_families
 from rawtorch.reading.splits import make_split, seen_families
+from rawtorch.recipe import Reading
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import pictures  # the tests make the same changes, to drawn pictures
@@ -101,8 +102,32 @@ def look_alikes(work: Path) -> Rows:
         yield name, n, n_copies, classifier.results["n_valid"], scores["n"], f"{scores['accuracy']:.0%}"
 
 
+def bursts(work: Path) -> Rows:
+    """20 Pets photos as bursts of 12 frames, with meaningless labels, and 3 further frames of each in `valid`."""
+    yield "Task", "Families", "Further frames left out", "Score", "Score with --copies exact"
+    rng = np.random.default_rng(0)
+    frames = [(f"{scene}-{shot}.jpg", scene, shot) for scene in range(20) for shot in range(15)]
+    scenes, numbers, tags = some_pets(20), rng.uniform(0, 60, 20), rng.permuted([list("abcde")] * 20, axis=1)
+    for name, scene, _ in frames:
+        pictures.save(pictures.shaken(scenes[scene], rng), work / "photos" / name, quality=90)
+    labels = {
+        "single-label": lambda scene: f"class{scene % 10}",
+        "regression": lambda scene: f"{numbers[scene] + rng.normal():.3f}",
+        "multi-label": lambda scene: " ".join(tags[scene, :2]),
+    }
+    for task, label in labels.items():
+        rows = [f"{name},{label(scene)},{'train' if shot < 12 else 'valid'}" for name, scene, shot in frames]
+        (work / "all.csv").write_text("\n".join(["file,label,split", *rows]))
+        (work / "train.csv").write_text("\n".join(["file,label,split", *(row for row in rows if "train" in row)]))
+        photos = read_photos(work, Reading(labels=work / "all.csv", task=task)).photos
+        options = OPTIONS | {"labels": work / "train.csv", "task": task}
+        scores = [rawtorch.train(work, copies=copies, **options).results.score for copies in ("similar", "exact")]
+        headlines = [f"{score.headline()[0]} {score.format(score.headline()[1])}" for score in scores]
+        yield task, len({p.family for p in photos}), len(make_split(photos, 0.2, seed=0).leaked), *headlines
+
+
 def growth(work: Path) -> Rows:
-    """The search for variants among near-identical frames."""
+    """The search for variants among near-identical frames. Those with their spot in the same place are a family."""
     yield "Frames", "Families", "CPU seconds"
     ground, rng = some_pets(1)[0].resize((96, 96)), np.random.default_rng(0)
     photos = read_photos(store(work, [pictures.frame(ground, rng, 3 * (n % 2)) for n in range(10_000)])).photos
@@ -125,4 +150,4 @@ def depths(work: Path) -> Rows:
         yield name, f"{rawtorch.cv(work / name, **OPTIONS).results['accuracy']:.1%}"
 
 
-TABLES = leaks, leaves, recognition, links, look_alikes, growth, depths
+TABLES = leaks, leaves, recognition, links, look_alikes, bursts, growth, depths

@@ -17,6 +17,7 @@ from rawtorch.reading.fingerprints import describe
 from rawtorch.reading.photos import fingerprints, read_photos
 from rawtorch.reading.splits import make_split, seen_families
 from rawtorch.reading.variants import find_variants
+from rawtorch.saving.old_formats.families import families_of_version_1, families_of_version_2
 
 OPTIONS = TINY | {"size": 64, "report": False}
 
@@ -201,6 +202,16 @@ def test_few_frames_are_aligned_however_many_two_cameras_took(rng, monkeypatch):
     prints, details = zip(*(describe(frame(views[n % 2], rng, 0)) for n in range(400)), strict=True)
     find_variants(np.stack(prints), details, ["a"] * 400, [None] * 400)
     assert 0 < max(aligned) < 400
+
+
+def test_the_old_formats_have_the_families_that_they_had(originals, rng, tmp_path):
+    store(tmp_path, originals[:6])
+    store(tmp_path, [pictures.mirrored(image, rng) for image in originals[:6]], "mirrored")
+    for number in range(12):
+        save(frame(SCENE, rng, 0), tmp_path / "a" / f"99-{number}.jpg")
+    photos = read_photos(tmp_path).photos
+    assert len(set(families_of_version_1(photos, "similar"))) == 12 + 1
+    assert len(set(families_of_version_2(photos))) == 6 + 12
 
 
 def test_a_version_1_model_that_trains_on_knows_its_old_photos_and_variants_of_its_new(shapes, sample, rng, tmp_path):

@@ -16,7 +16,7 @@ from torch.nn.functional import cosine_similarity, grid_sample
 
 from .fingerprints import SPOTS
 from .landmarks import N_LANDMARKS, SIDE, geometry
-from .neighbours import nearest
+from .neighbours import link, nearest
 
 # %% ../../nbs/api/reading/matching.ipynb #2b5ae712
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Matches:
 
     def where(self, chosen: np.ndarray) -> "Matches":
         return Matches(*(getattr(self, f.name)[chosen] for f in fields(self)))
+
+    def sets(self, n: int) -> np.ndarray:
+        """A number for each of `n` photos, shared by all that these pairs connect."""
+        return link(n, self.these, self.those)
 
 
 def _agreement(these: torch.Tensor, those: torch.Tensor, n_samples: torch.Tensor | int) -> list[torch.Tensor]:

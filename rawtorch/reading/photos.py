@@ -39,7 +39,7 @@ def _relations(photos: Sequence[Photo], copies: str) -> Relations:
         originals = find_identical(prints)
         return Relations(originals, originals, prints)
     details = [photo.detail for photo in photos]
-    return find_variants(prints, details, [photo.label for photo in photos], [photo.split for photo in photos])
+    return find_variants(prints, details, [photo.stratum for photo in photos], [photo.split for photo in photos])
 
 
 def join_groups(photos: Sequence[Photo], sources: np.ndarray) -> list[int]:
