@@ -1,6 +1,7 @@
 """Deep, transparent and profiled files look as they should, in training and in prediction."""
 
 import io
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +11,12 @@ import pictures
 import pytest
 from conftest import TINY
 from pictures import save, save_deep_colour, save_with_profile
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 import rawtorch
 from rawtorch.data.images import to_rgb
 from rawtorch.reading.photos import read_photos
+from rawtorch.saving.old_formats.framing import decoding_of_version
 
 OPTIONS = TINY | {"report": False}
 VERSION_1_FOLDER = Path(__file__).parent / "fixtures" / "model-v1"
@@ -90,6 +92,78 @@ def test_deep_colour_keeps_its_transparency(photo, tmp_path):
     twin = photo.copy()
     twin.paste("white", (0, 0, 10, 10))
     assert gap(rawtorch.open_image(save_deep_colour(values, tmp_path / "cutout.png")), twin) <= 1
+
+
+def save_pages(pages, path):
+    """A TIFF of these images, each with the tags that its `info` has."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TiffImagePlugin.AppendingTiffWriter(path, new=True) as file:
+        for page in pages:
+            page.save(file, "TIFF", tiffinfo=page.info.get("tags", {}))
+            file.newFrame()
+    return path
+
+
+def marked(image, kind):
+    """A page that says that it is a preview (1) or a mask (4)."""
+    page = image.copy()
+    page.info["tags"] = {254: kind}
+    return page
+
+
+def test_pages_are_channels_and_previews_are_left_out(photo, tmp_path):
+    red, green, blue = photo.split()
+    two = Image.merge("RGB", [red, green, Image.new("L", photo.size)])
+    cases = [
+        ([red, green, blue], photo),
+        ([red, green], two),
+        ([red, photo.reduce(4), green, blue, red.reduce(2)], photo),
+        ([photo.reduce(4), photo], photo),
+        ([photo, marked(photo.resize((70, 50)), 1), marked(red.convert("1"), 4)], photo),
+    ]
+    for number, (pages, twin) in enumerate(cases):
+        path = save_pages(pages, tmp_path / "ab"[number % 2] / f"{number}.tif")
+        with Image.open(path) as image:
+            assert gap(rawtorch.open_image(path), twin) == gap(to_rgb(image), twin) == image.tell() == 0
+        assert gap(rawtorch.open_image(path, None, decoding_of_version(2, [path])), pages[0]) == 0
+    assert {found.size for found in read_photos(tmp_path).photos} == {photo.size}
+
+
+def test_pages_that_are_no_channels_are_refused_and_other_frames_give_the_first(photo, tmp_path):
+    grey = photo.convert("L")
+    for pages in ([grey] * 4, [photo] * 2, [grey.convert("1")] * 2, [grey, grey.resize((70, 60))]):
+        with pytest.raises(rawtorch.InputError, match=f"stack.tif: it has {len(pages)} pages"):
+            rawtorch.open_image(save_pages(pages, tmp_path / "stack.tif"))
+    for name in ("film.gif", "stereo.mpo"):
+        path = save(photo, tmp_path / name, save_all=True, append_images=[photo.rotate(180)])
+        with Image.open(path) as image:
+            assert image.n_frames == 2 and gap(rawtorch.open_image(path), image) == 0
+
+
+def test_a_label_that_is_only_on_a_dim_second_page_is_learned(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(30):
+        shape = ("ring", "cross")[number % 2]
+        bright = np.asarray(pictures.landscape(rng, (64, 64)).convert("L"), np.uint16) * 250
+        dim = np.asarray(pictures.drawing(rng, shape, "white").getchannel("A").resize((64, 64)), np.uint16) // 3
+        path = save_pages(map(Image.fromarray, (bright, dim)), tmp_path / "photos" / shape / f"{number}.tif")
+    results = rawtorch.train(tmp_path / "photos", tmp_path / "model", **OPTIONS | {"size": 64}).results
+    assert results["accuracy"] >= 0.9
+    classifier = rawtorch.load(tmp_path / "model")
+    assert np.asarray(classifier.preprocessing.read(path))[..., 1].max() >= 85  # 0 on the first page's range
+    assert [prediction.label for prediction in classifier.predict([path, path.read_bytes()])] == [shape] * 2
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_deep_colour_in_planes(photo, tmp_path, order):
+    planes = (np.asarray(photo).transpose(2, 0, 1) / 255 * 4095).round().astype(f"{order}u2")
+    size = planes[0].nbytes
+    tags = TiffImagePlugin.ImageFileDirectory_v2(prefix=b"II" if order == "<" else b"MM")
+    tags.update({256: 80, 257: 60, 258: (16,) * 3, 262: 2, 273: (0, size, 2 * size), 277: 3, 279: (size,) * 3, 284: 2})
+    (tmp_path / "planes.tif").write_bytes(
+        tags.prefix + struct.pack(f"{order}HI", 42, 8) + tags.tobytes(8) + planes.tobytes()
+    )
+    assert gap(rawtorch.open_image(tmp_path / "planes.tif"), photo) <= 1
 
 
 def test_white_drawings_score_as_black_ones_do(tmp_path):

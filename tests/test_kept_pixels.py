@@ -23,7 +23,7 @@ from rawtorch.reading.preprocessing import Preprocessing, Resizing
 
 
 def preprocessing_by(kind, side):
-    steps = Resizing(kind, side, side, "bicubic", "constant"), Resizing("centre", side - 8, side - 8)
+    steps = Resizing(kind, side, side, "bicubic", "constant", 1.6), Resizing("centre", side - 8, side - 8)
     return Preprocessing(steps, decode_at_least=512)
 
 
@@ -37,7 +37,7 @@ def mixed_sizes(sample, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("kind", ["crop", "pad", "squish"])
+@pytest.mark.parametrize("kind", ["fit", "crop", "pad", "squish"])
 def test_kept_pixels_give_the_input_that_the_file_gives_even_if_another_was_expected(mixed_sizes, kind):
     expected = preprocessing_by(kind, 40)
     photos = read_photos(mixed_sizes, keep_for=[expected]).photos
@@ -48,9 +48,9 @@ def test_kept_pixels_give_the_input_that_the_file_gives_even_if_another_was_expe
 
 
 @pytest.mark.parametrize("decode_at_least", [256, 512, 700, None])
-@pytest.mark.parametrize("augment", ["none", "standard"])
-def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_least, augment):
-    used = replace(preprocessing_by("crop", 40), decode_at_least=decode_at_least)
+@pytest.mark.parametrize("kind, augment", [("crop", "none"), ("crop", "standard"), ("fit", "standard")])
+def test_an_epoch_gets_the_pixels_that_the_files_give(mixed_sizes, decode_at_least, kind, augment):
+    used = replace(preprocessing_by(kind, 40), decode_at_least=decode_at_least)
     photos = read_photos(mixed_sizes, keep_for=[used, before_augmenting(used, augment)]).photos
     # The two large JPEGs are first opened at half their size, and at 256 the others might be decoded smaller too.
     assert sum(photo.pixels is not None for photo in photos) == {256: 0, 512: 8, 700: 6, None: 6}[decode_at_least]

@@ -13,7 +13,6 @@ import timm
 import torch
 from conftest import TINY, planned, refusal
 from huggingface_hub import constants
-from PIL import Image
 from torch import nn
 
 import rawtorch
@@ -81,15 +80,6 @@ def test_workers_are_forked_whatever_pythons_default(shapes, monkeypatch, batch_
 @pytest.mark.parametrize("name", ["convnext_tiny_in22k", "hf-hub:timm/convnext_tiny.fb_in22k"])
 def test_other_names_for_timms_models(name):
     assert full_name(name) == "convnext_tiny.fb_in22k" and pretrained_config(name).has_weights
-
-
-def test_a_model_that_was_trained_on_squished_photos_gets_them():
-    name = next(name for name in timm.list_pretrained() if timm.get_pretrained_cfg(name).crop_mode == "squash")
-    config = pretrained_config(name)
-    photo = Image.linear_gradient("L").resize((100, 300)).convert("RGB")
-    settings = {key: getattr(config, key) for key in ("interpolation", "mean", "std", "crop_pct", "crop_mode")}
-    theirs = timm.data.create_transform(224, **settings)(photo)
-    assert torch.allclose(rawtorch.Preprocessing.for_weights(config, 224).transforms()(photo), theirs, atol=0.04)
 
 
 class Hub(BaseHTTPRequestHandler):

@@ -1,18 +1,20 @@
-"""Batches made on the device are crops of the right photos, put through the lessons' augmentation."""
+"""Batches made on the device are crops of the right photos, drawn as the transforms for one photo draw them."""
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from torchvision.transforms.functional import normalize, to_tensor
+from scipy.stats import wasserstein_distance
+from torchvision.transforms.functional import normalize, pil_to_tensor, to_tensor
 
 from rawtorch import ImageDataset, Preprocessing
-from rawtorch.data.augmentation import draws_for
-from rawtorch.fast.augment import batch_transforms, presized_shape
-from rawtorch.fast.on_device import DeviceBatches, ToBytes
+from rawtorch.data.loaders import seeded
+from rawtorch.fast.augment import augmented_transforms
+from rawtorch.fast.on_device import DeviceBatches
 from rawtorch.reading.preprocessing import Resizing
 
 OBLONG = Preprocessing((Resizing("crop", 20, 10),))
+WHOLE = Preprocessing((Resizing("fit", 40, 20, stretch=1.6),), mean=(0, 0, 0), std=(1, 1, 1))
 
 
 def noise(sizes):
@@ -20,10 +22,9 @@ def noise(sizes):
     return [Image.fromarray(random.integers(0, 256, (height, width, 3), dtype="uint8")) for width, height in sizes]
 
 
-def batches_of(images, augment, batch_size=4):
-    to_bytes = ToBytes(presized_shape(augment, OBLONG))
-    dataset = ImageDataset(range(len(images)), range(len(images)), None, to_bytes, images.__getitem__)
-    return DeviceBatches(dataset, OBLONG, torch.device("cpu"), batch_size, seed=5, augment=augment)
+def batches_of(images, augment, batch_size=4, preprocessing=OBLONG):
+    dataset = ImageDataset(range(len(images)), range(len(images)), None, pil_to_tensor, images.__getitem__)
+    return DeviceBatches(dataset, preprocessing, torch.device("cpu"), batch_size, seed=5, augment=augment)
 
 
 def test_a_crop_is_a_window_on_its_own_photo_and_moves_from_epoch_to_epoch():
@@ -38,14 +39,24 @@ def test_a_crop_is_a_window_on_its_own_photo_and_moves_from_epoch_to_epoch():
     assert max(top for _, top, _ in corners) >= 18 and max(left for _, _, left in corners) >= 24
 
 
-def test_standard_is_the_aug_transforms_of_the_lesson():
-    images, augment = noise([(26, 13)] * 8), batch_transforms("standard", OBLONG)
-    batches = batches_of(images, "standard")
-    batches.set_epoch(3)
-    for number, (made, chosen) in enumerate(batches):
-        presized = torch.stack([to_tensor(images[index]) for index in chosen])
-        expected = augment.apply(presized, draws_for(augment, presized.shape, 5, 3, number))
-        assert made.shape == (4, 3, 10, 20) and torch.equal(made, normalize(expected, OBLONG.mean, OBLONG.std))
+def pieces(views):
+    """The middle and the extent of what each view shows of a ruler, across and down. A mirror's is negative."""
+    left, right, top, bottom = views[:, 0, 10, 2], views[:, 0, 10, -3], views[:, 1, 2, 20], views[:, 1, -3, 20]
+    return (left + right) / 2, right - left, (top + bottom) / 2, bottom - top
+
+
+@pytest.mark.parametrize("augment", ["crop", "standard"])
+def test_a_choice_means_the_same_for_a_batch_as_for_one_photo(augment):
+    across, down = np.meshgrid(np.linspace(0, 255, 52), np.linspace(0, 255, 26))
+    ruler = Image.fromarray(np.dstack([across, down, np.full_like(down, 128)]).round().astype("uint8"))
+    ((on_device, _),) = batches_of([ruler] * 600, augment, 600, WHOLE)
+    with seeded(0):
+        one_by_one = torch.stack([augmented_transforms(augment, WHOLE)(ruler) for _ in range(600)])
+    for ours, theirs in zip(pieces(on_device), pieces(one_by_one), strict=True):
+        assert wasserstein_distance(ours.abs(), theirs.abs()) < 0.015  # of the ruler's length
+    assert (pieces(on_device)[1] < 0).float().mean().item() == pytest.approx(0.5 * (augment == "standard"), rel=0.15)
+    assert torch.allclose(on_device[:, 2], one_by_one[:, 2])  # the lighting stays
+    assert torch.allclose(on_device[:, 0, 0], on_device[:, 0, -1])  # and nothing is turned or warped
 
 
 def test_two_processes_share_the_batches_of_one(monkeypatch):
@@ -60,6 +71,9 @@ def test_two_processes_share_the_batches_of_one(monkeypatch):
         assert torch.allclose(torch.cat([first[0], second[0]]), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize(("size", "shape"), [((1, 1), (20, 20)), ((1, 5000), (40, 20)), ((5000, 1), (10, 80))])
-def test_a_tiny_or_endless_photo_takes_little_room(size, shape):
-    assert ToBytes((10, 20))(Image.new("RGB", size)).shape == (3, *shape)
+@pytest.mark.parametrize("augment", ["crop", "standard"])
+def test_a_piece_of_a_tiny_or_endless_photo_holds_none_of_its_neighbours(augment):
+    images = [Image.new("RGB", size, (grey,) * 3) for grey, size in enumerate([(1, 1), (1, 500), (500, 1), (9, 9)])]
+    ((views, numbers),) = batches_of(images, augment)
+    for view, number in zip(views, numbers.tolist(), strict=True):
+        assert torch.allclose(view, OBLONG.transforms()(images[number]))

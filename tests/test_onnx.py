@@ -42,6 +42,9 @@ def unusual_photos(shapes, folder):
         save_with_profile(cutout, folder / "profiled cutout.png"),
         save(photo, folder / "broken profile.jpg", icc_profile=b"not a profile"),
     ]
+    channels = [Image.fromarray(grey.astype(np.uint16) * factor) for factor in (16, 1)]
+    paths.append(save(channels[0], folder / "pages.tif", save_all=True, append_images=[channels[1], photo.reduce(4)]))
+    paths.append(save(photo.resize((301, 40)), folder / "long.png"))
     return list(map(str, paths))
 
 
@@ -80,6 +83,12 @@ def test_the_manuals_example_predicts_as_rawtorch_does_without_torch(cli, shapes
     assert done.returncode == 0, done.stderr
     for line, ours in zip(done.stdout.splitlines(), rawtorch.predict(tmp_path / "model", photos), strict=True):
         assert json.loads(line) == [ours.file, ours.label, pytest.approx(ours.confidence, abs=1e-4)]
+
+
+@pytest.mark.parametrize("name", ["model.html", "model.pt"])
+def test_the_name_of_another_kind_of_file_is_refused(cli, tmp_path, name):
+    assert "only ONNX" in refusal(cli("export", tmp_path / "model", "--out", tmp_path / name))
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_file_that_runs_differently_is_not_written(cli, model_folder, tmp_path, monkeypatch):

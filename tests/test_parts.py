@@ -3,6 +3,8 @@
 import math
 from copy import deepcopy
 from dataclasses import asdict
+from functools import partial
+from types import SimpleNamespace
 
 import fastai.vision.all as fastai
 import pytest
@@ -11,11 +13,17 @@ from scipy.stats import binomtest
 from torch import nn
 from torch.utils.data import TensorDataset
 
-from rawtorch import InputError, adamw, find_lr, make_loaders, set_seed, train_one_epoch, validate
+from rawtorch import InputError, adamw, find_lr, fine_tune, make_loaders, set_seed, train_one_epoch, validate
 from rawtorch.inference.scores import interval
 from rawtorch.models.transfer import layer_groups
+from rawtorch.processes import local_shard
+from rawtorch.training.loop import EpochResult
+from rawtorch.training.mixing import SmoothedCrossEntropy
 from rawtorch.training.schedule import RateSearch, TrainingState, fine_tune_stages, train_stages
+from rawtorch.training.steps import make_full_step
 from rawtorch.training.targets import MultiLabel, Regression
+from rawtorch.training.task import SingleLabel
+from rawtorch.workflows import epochs as run_epochs
 
 
 def new_model(seed=0):
@@ -97,6 +105,41 @@ def test_validate_scores_several_labels_a_photo():
     assert score == pytest.approx(2 / 3)
 
 
+WEIGHT = torch.tensor([0.1, 1.0, 20.0])
+
+
+@pytest.mark.parametrize(
+    "loss_func",
+    [
+        nn.CrossEntropyLoss(WEIGHT, label_smoothing=0.1),
+        SmoothedCrossEntropy(0.1, WEIGHT),
+        partial(nn.functional.cross_entropy, weight=WEIGHT),
+    ],
+)
+def test_a_class_weighted_loss_does_not_depend_on_the_batching(loss_func):
+    logits, targets = torch.tensor([[3.0, 0, 0], [2, 1, 0], [1, 0, 0]]), torch.tensor([0, 0, 2])
+    loss, _ = validate(*as_batches(logits, targets), loss_func)
+    assert loss == loss_func(logits, targets).item()
+
+
+def test_a_class_weighted_loss_does_not_depend_on_the_number_of_processes(monkeypatch):
+    logits, targets = torch.randn(5, 3, generator=torch.Generator().manual_seed(0)), torch.tensor([0, 0, 0, 1, 2])
+    run = SimpleNamespace(
+        split=SimpleNamespace(valid=[SimpleNamespace(label="abc"[target]) for target in targets]),
+        classifier=SimpleNamespace(task=SingleLabel(), classes=list("abc")),
+        loss_func=partial(nn.CrossEntropyLoss, WEIGHT),
+    )
+    gathered = []
+    monkeypatch.setattr(run_epochs, "all_gather", lambda own: gathered.extend(own) or gathered)
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    for rank in "01":
+        monkeypatch.setenv("RANK", rank)
+        own = local_shard(list(range(5)))
+        loss, _ = validate(*as_batches(logits[own], targets[own]), run.loss_func())
+        joined = run_epochs._all_reduce(run, EpochResult(0, 0.0, loss, {}, 0.0))
+    assert joined.valid_loss == pytest.approx(run.loss_func()(logits, targets).item())
+
+
 def test_validate_scores_numbers():
     logits, targets = torch.tensor([[1.0], [2], [3]]), torch.tensor([[1.0], [3], [8]])
     loss, score = validate(*as_batches(logits, targets), Regression().loss_func(), Regression().metric())
@@ -136,6 +179,48 @@ def test_train_stages_resumes_exactly(tmp_path, n_done, first_epoch):
     state = TrainingState(**checkpoint["state"])
     rest = train_stages(resumed, stages, *new_loaders(), first_epoch=first_epoch, resume=state)
     assert [figures(result) for result, _ in rest] == expected[n_done:]
+    assert same_state(resumed.state_dict(), unbroken.state_dict())
+
+
+class Drawing:
+    """A Dataset that notes each item that is asked for, with a random number as a crop would draw."""
+
+    def __init__(self):
+        self.met = []
+
+    def __len__(self):
+        return 8
+
+    def __getitem__(self, index):
+        self.met.append((index, torch.rand(()).item()))
+        return torch.full((4,), float(index)), index % 3
+
+
+def test_a_second_fine_tune_meets_new_orders_and_crops_and_resumes_exactly():
+    model, items = new_model(), Drawing()
+    loaders = make_loaders(items, Drawing(), batch_size=8)
+    for _ in range(2):
+        assert [result.epoch for result in fine_tune(model, *loaders, 2)] == [0, 1, 2]
+    assert len(set(items.met)) == 6 * 8
+
+    stages = fine_tune_stages(model, 2)
+    states = [deepcopy(state) for _, state in train_stages(model, stages, *loaders)]
+    again = Drawing()
+    list(train_stages(model, stages, *make_loaders(again, Drawing(), batch_size=8), resume=states[1]))
+    assert again.met == items.met[-8:]
+
+
+def test_the_scale_of_float16_is_resumed():
+    def run(model, resume=None):
+        scaler = torch.amp.GradScaler("cpu", init_scale=2.0**22)  # so high that the first steps overflow
+        make_step = partial(make_full_step, dtype=torch.float16, scaler=scaler)
+        stages = fine_tune_stages(model, 3, frozen_epochs=0)
+        for _, state in train_stages(model, stages, *new_loaders(), make_step=make_step, resume=resume, scaler=scaler):
+            yield deepcopy((model, state))
+
+    (model, state), *_, (unbroken, _) = run(new_model()[:2])
+    assert state.scaler["scale"] < 2**22
+    *_, (resumed, _) = run(model, state)
     assert same_state(resumed.state_dict(), unbroken.state_dict())
 
 

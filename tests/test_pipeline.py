@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 import torch
 from conftest import TINY, TINY_OPTIONS, refusal
-from PIL import Image
 
 import rawtorch
 from rawtorch.training import schedule
@@ -137,34 +136,3 @@ def test_a_folder_with_a_cut_off_configuration_can_be_trained_again(cli, model_f
 def test_a_bare_module_gets_a_sentence(tmp_path):
     with pytest.raises(rawtorch.InputError, match="knows no classes"):
         rawtorch.export(torch.nn.Linear(1, 1), tmp_path / "model.onnx")
-
-
-@pytest.fixture(scope="module", params=[(176, 64), (64, 176)], ids=["lying", "upright"])
-def long_photos(request, sample, tmp_path_factory):
-    """Long pictures with a disc or a star at one end, where the middle square does not reach."""
-    folder, size = tmp_path_factory.mktemp("long"), request.param
-    for shape in ("disc", "Five_Star"):
-        (folder / shape).mkdir()
-        for number in range(1, 41):
-            image, far = Image.new("RGB", size, "grey"), 120 * (number % 2)
-            subject = rawtorch.open_image(sample / f"{shape}_{number}.jpg").resize((56, 56))
-            image.paste(subject, (far, 4) if size[0] > size[1] else (4, far))
-            image.save(folder / shape / f"{number}.png")
-    return folder
-
-
-def test_a_subject_at_the_end_of_a_long_photo_is_found(long_photos, tmp_path):
-    options = TINY | {"size": 64, "valid_share": 0.4}
-    results = rawtorch.train(long_photos, tmp_path / "model", **options).results
-    assert results["accuracy"] > 0.85
-    assert sum(p.label == "disc" for p in rawtorch.predict(tmp_path / "model", long_photos / "disc")) > 34
-    assert rawtorch.train(long_photos, **options, epochs=1).results.history[-1].accuracy > 0.85
-    assert rawtorch.train(long_photos, **options, head="fastai").preprocessing.shape == (64, 64)
-
-
-def test_a_transformer_takes_long_photos_and_opens_again(long_photos, tmp_path):
-    options = {"model": "test_vit", "pretrained": False, "size": 64, "epochs": 1, "batch_augment": True}
-    trained = rawtorch.train(long_photos, tmp_path / "model", report=False, **options)
-    photos = [long_photos / "disc" / "1.png"]
-    assert sorted(trained.preprocessing.shape) == [64, 176]
-    assert torch.equal(rawtorch.load(tmp_path / "model").logits(photos), trained.logits(photos))

@@ -22,6 +22,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageStat, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from .pages import TooManyPages, pages
 from ..errors import InputError
 
 # %% ../../nbs/api/data/images.ipynb #488ee3f3
@@ -51,6 +52,8 @@ def opened(path: str | PathLike[str]) -> Iterator[Image.Image]:
             yield image
     except UnreadablePhoto:
         raise
+    except TooManyPages as error:
+        raise UnreadablePhoto(path, str(error)) from error
     except Image.DecompressionBombError as error:
         raise UnreadablePhoto(path, f"it has more than {MAX_PIXELS // 10**6} megapixels") from error
     except MemoryError as error:
@@ -78,9 +81,12 @@ Range = tuple[float, float]  # the numbers that stand for black and for white
 USUAL_WHITES = (1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
 
 
-def _deep_colour(file: IO[bytes]) -> np.ndarray:
+def _deep_colour(image: ImageFile.ImageFile, file: IO[bytes]) -> np.ndarray:
     """All 16 bits of a colour file. Pillow decodes the first 8, and the others if it is told the wrong byte order."""
     high, low = Image.open(file, formats=FORMATS), Image.open(file, formats=FORMATS)
+    for twin in (high, low):
+        twin.seek(image.tell())
+        twin.tile = list(image.tile)
     opposite = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
     for place, tile in enumerate(low.tile):
         layout, *rest = tile.args if isinstance(tile.args, tuple) else [str(tile.args)]  # such as "RGB;16B"
@@ -92,8 +98,8 @@ def deep_values(image: Image.Image, colour: bool = True) -> np.ndarray | None:
     """The upright numbers of a deep image, as (height, width) or (height, width, 3). None for an 8-bit image."""
     if image.mode.startswith("I") or image.mode == "F":
         return np.asarray(_upright(image))
-    if colour and isinstance(image, ImageFile.ImageFile) and image.fp and re.search("RGB[AX]?;16", str(image.tile)):
-        return _deep_colour(image.fp)
+    if colour and isinstance(image, ImageFile.ImageFile) and image.fp and re.search("'R(GB[AX]?)?;16", str(image.tile)):
+        return _deep_colour(image, image.fp)
     return None
 
 
@@ -152,12 +158,18 @@ def _is_light(image: Image.Image) -> bool:
 DECODE_AT_LEAST = 512  # the short side down to which a large JPEG is decoded, for inputs of up to half that
 
 
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+
+
 @dataclass(frozen=True)
 class Decoding:
     """How the numbers in a file become 8-bit colours."""
 
     integer_range: Range | None = None  # for deep files; None takes it from each photo
     float_range: Range | None = None
+    channel_ranges: tuple[Range | None, ...] = (None, None, None)  # for deep pages, of which one may be far dimmer
+    all_pages: bool = True  # of a TIFF, and not the first alone
     deep_colour: bool = True  # all 16 bits of a colour file, and not the first 8
     colour_profiles: bool = True
     contrasting_ground: bool = True  # black behind a light drawing; otherwise transparency is always white
@@ -167,21 +179,23 @@ class Decoding:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Decoding":
         """The inverse of `dataclasses.asdict`, by way of JSON, which has lists for tuples."""
-        ranges: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
-        return cls(**saved | ranges)
+        return cls(**{name: _with_tuples(value) for name, value in saved.items()})
 
 
 BY_ITSELF = Decoding()
-AS_STORED = Decoding((0, 2**16 - 1), (0, 1), deep_colour=False, colour_profiles=False, contrasting_ground=False)
+AS_STORED = Decoding(
+    (0, 2**16 - 1), (0, 1), all_pages=False, deep_colour=False, colour_profiles=False, contrasting_ground=False
+)
 VERSION_1 = replace(AS_STORED, heif_thumbnails=True, fingerprint_side=128)
 
 
-def to_rgb(image: Image.Image, decoding: Decoding = BY_ITSELF) -> Image.Image:
-    """Any Pillow image as upright, opaque, 8-bit sRGB."""
+def _page_to_rgb(image: Image.Image, channel: int | None, decoding: Decoding) -> Image.Image:
     values = deep_values(image, decoding.deep_colour)
     shown = _upright(image)
     if values is not None:
         given = decoding.float_range if image.mode == "F" else decoding.integer_range
+        if channel is not None:
+            given = decoding.channel_ranges[channel] or given
         black, white = given or range_for(*extremes(values))
         levels = np.nan_to_num((values.astype(np.float32) - black) * (255 / (white - black)))
         scaled = Image.fromarray(levels.clip(0, 255).round().astype(np.uint8))
@@ -197,12 +211,21 @@ def to_rgb(image: Image.Image, decoding: Decoding = BY_ITSELF) -> Image.Image:
     return shown if shown.mode == "RGB" else shown.convert("RGB")
 
 
+def to_rgb(image: Image.Image, decoding: Decoding = BY_ITSELF) -> Image.Image:
+    """Any Pillow image as upright, opaque, 8-bit sRGB."""
+    shown = [_page_to_rgb(page, channel, decoding) for channel, page in pages(image, decoding.all_pages)]
+    if len(shown) == 1:
+        return shown[0]
+    channels = [page.getchannel(0) for page in shown] + [Image.new("L", shown[0].size)]
+    return Image.merge("RGB", channels[:3])  # two pages leave the blue black
+
+
 def open_image(
     path: str | PathLike,  # with no [str]: as a DataBlock's get_x, fastai hands this type to isinstance
     at_least: int | None = None,  # lets a JPEG decode at a half, a quarter or an eighth, down to this short side
     decoding: Decoding = BY_ITSELF,
 ) -> Image.Image:
-    """The photo at `path` as upright RGB; of an animation or several pages, the first."""
+    """The photo at `path` as upright RGB; of an animation, the first frame."""
     with opened(path) as image:
         if at_least and (image.format != "HEIF" or decoding.heif_thumbnails):  # the draft of HEIF is its thumbnail
             image.draft(None, (at_least, at_least))

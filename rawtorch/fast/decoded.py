@@ -43,8 +43,12 @@ class _Shrinking(Resizing):
 
 def before_augmenting(preprocessing: Preprocessing, augment: str) -> Preprocessing:
     """What is done to a training photo that is the same in every epoch."""
-    if augment == "none" or preprocessing.steps[0].kind == "pad":  # a padded input holds the whole photo already
+    first = preprocessing.steps[0]
+    if augment == "none" or first.kind == "pad":  # a padded input holds the whole photo already
         return preprocessing
+    if first.kind == "fit":
+        larger = replace(first, width=round(ROOM_TO_CROP * first.width), height=round(ROOM_TO_CROP * first.height))
+        return replace(preprocessing, steps=(larger,))
     short_side = round(ROOM_TO_CROP * max(preprocessing.shape))
     return replace(preprocessing, steps=(_Shrinking("shrink", short_side, short_side),))
 

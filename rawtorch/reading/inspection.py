@@ -9,6 +9,7 @@ __all__ = ['DECODING_THREADS', 'HUGE', 'MODEL_BYTES', 'decoding_for', 'Photo', '
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from rawtorch.data.images import (
     opened,
     range_for,
 )
+from ..data.pages import pages
 from ..errors import InputError
 from .fingerprints import describe
 from .items import Item
@@ -38,14 +40,15 @@ from ..storage import file_digest
 DECODING_THREADS = min(4, os.cpu_count() or 1)  # Pillow releases Python's lock; more would only multiply the memory
 
 
-def _measure(path: Path) -> tuple[bool, Range] | None:
-    """Whether a deep file holds floats, and its extremes. None for any other file, of which only the header is read."""
-    try:
-        with opened(path) as image:
-            values = deep_values(image)
-            return None if values is None else (image.mode == "F", extremes(values))
-    except UnreadablePhoto:
-        return None  # `inspect_photos` reports it
+def _measure(path: Path, all_pages: bool) -> dict[str | int, Range]:
+    """A deep file's extremes, by "integers", "floats" or channel. Of any other file, only the header is read."""
+    found: dict[str | int, Range] = {}
+    with suppress(UnreadablePhoto), opened(path) as image:  # `inspect_photos` reports an unreadable one
+        for channel, page in pages(image, all_pages):
+            if (values := deep_values(page)) is not None:
+                kind = "floats" if page.mode == "F" else "integers"
+                found[kind if channel is None else channel] = extremes(values)
+    return found
 
 
 def _shared_range(ranges: list[Range]) -> Range | None:
@@ -56,13 +59,15 @@ def _shared_range(ranges: list[Range]) -> Range | None:
     return range_for(lows[strays], highs[-1 - strays])
 
 
-def decoding_for(paths: Sequence[Path]) -> Decoding:
+def decoding_for(paths: Sequence[Path], all_pages: bool = True) -> Decoding:
     """The decoding that suits these files."""
     with ThreadPoolExecutor(DECODING_THREADS) as pool:
-        deep = [found for found in progress(pool.map(_measure, paths), "measuring", len(paths)) if found]
-    integers = [ends for is_float, ends in deep if not is_float]
-    floats = [ends for is_float, ends in deep if is_float]
-    return Decoding(_shared_range(integers), _shared_range(floats))
+        measured = list(progress(pool.map(partial(_measure, all_pages=all_pages), paths), "measuring", len(paths)))
+
+    def shared(kind: str | int) -> Range | None:
+        return _shared_range([found[kind] for found in measured if kind in found])
+
+    return Decoding(shared("integers"), shared("floats"), (shared(0), shared(1), shared(2)), all_pages)
 
 # %% ../../nbs/api/reading/inspection.ipynb #66298203
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +104,7 @@ def inspect_photo(
             if image.width * image.height > HUGE:
                 # Training will decode it again, beside a model and other photos. Ask for that room now, untouched.
                 np.empty(MODEL_BYTES + 8 * image.width * image.height, np.uint8)
-            short, long = sorted(stored.size)
+            short, long = max(sorted(stored.size), sorted(image.size))  # a TIFF may begin with its preview
             size = (long, short) if image.width > image.height else (short, long)
             digest, pixels = file_digest(item.path), None
             if keep_in and decoding.fingerprint_side == DECODE_AT_LEAST:

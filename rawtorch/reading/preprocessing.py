@@ -16,6 +16,7 @@ from torchvision.transforms import CenterCrop, InterpolationMode, Normalize, Res
 from ..data.augmentation import PadResize
 from ..data.dataset import IMAGENET_MEAN, IMAGENET_STD, CropResize, ToTensor
 from ..data.images import BY_ITSELF, DECODE_AT_LEAST, Decoding, open_image, to_rgb
+from .shapes import MOST_STRETCH, Fit
 from ..storage import StrPath
 
 # %% ../../nbs/api/reading/preprocessing.ipynb #e3ffde00
@@ -23,13 +24,16 @@ from ..storage import StrPath
 class Resizing:
     """One step that changes an image's size."""
 
-    kind: str  # "crop" or "pad" to the shape and scale, "squish" to it, or cut out the "centre" without scaling
+    kind: str  # "fit" all of the photo in; or, as fastai does, "crop", "pad", "squish" or cut out the "centre"
     width: int
     height: int
     resample: str = "bilinear"
     padding: str | None = None  # what fills the margin of "pad": "constant" black, the "edge", or "reflect"
+    stretch: float | None = None  # how far "fit" may change the photo's proportions
 
     def transform(self) -> nn.Module:
+        if self.kind == "fit" and self.stretch:
+            return Fit((self.width, self.height), self.stretch, Image.Resampling[self.resample.upper()])
         if self.kind == "crop":
             return CropResize((self.width, self.height), resample=Image.Resampling[self.resample.upper()])
         if self.kind == "pad" and self.padding:
@@ -57,15 +61,11 @@ class Preprocessing:
         return cls((Resizing("crop", size, size),))
 
     @classmethod
-    def for_weights(cls, config: Any, size: int) -> "Preprocessing":
-        """The framing, margin, interpolation and statistics that a timm `PretrainedCfg` asks for, at `size`."""
-        with_margin = size + 2 * round(size * (1 / min(config.crop_pct, 1) - 1) / 2)
-        kind, padding = {"squash": ("squish", None), "border": ("pad", "constant")}.get(
-            config.crop_mode, ("crop", None)
-        )
-        steps = Resizing(kind, with_margin, with_margin, config.interpolation, padding), Resizing("centre", size, size)
+    def whole(cls, config: Any, height: int, width: int) -> "Preprocessing":
+        """All of the photo in this shape, with the interpolation and statistics of a timm `PretrainedCfg`."""
+        step = Resizing("fit", width, height, config.interpolation, stretch=MOST_STRETCH)
         # With twice the pixels needed and more, what the smaller decode loses is gone after resizing anyway.
-        return cls(steps, tuple(config.mean), tuple(config.std), decode_at_least=max(2 * with_margin, DECODE_AT_LEAST))
+        return cls((step,), tuple(config.mean), tuple(config.std), max(2 * min(height, width), DECODE_AT_LEAST))
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Preprocessing":

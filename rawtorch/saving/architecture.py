@@ -12,16 +12,16 @@ from copy import deepcopy
 from typing import Any
 
 import timm
-import torch
 from torch import nn
 
 from ..fast.joined import Joined
 from ..models.ensembles import Ensemble
-from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head, timm_model
+from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head
 from ..reading.shapes import Tiled
 from ..recipe import body_names
-from .backbones import full_name, hub_model, local_weights, usual_size, weights_config
+from .backbones import full_name, hub_model, local_weights, weights_config
 from .converted import build_converted
+from .old_formats.networks import version_1_model
 from ..training.task import SingleLabel, Task
 
 # %% ../../nbs/api/saving/architecture.ipynb #35aad0b5
@@ -47,20 +47,6 @@ def timm_architecture(name: str, head: str = "fastai", size: int | None = None) 
     return architecture
 
 
-def _version_1_model(name: str, n_outputs: int, size: int | None, pretrained: bool, **options: Any) -> nn.Sequential:
-    """Format version 1 put the fastai head after timm's own last layers, and not straight on the feature map."""
-    size = size or usual_size(name)
-    body = timm_model(name, pretrained, size, **options).eval()
-    blank = torch.zeros(1, 3, size, size)
-    with torch.no_grad():
-        features = body.forward_features(blank)
-        if features.ndim == 4 and features.shape[1] == body.num_features:
-            body.reset_classifier(0, global_pool="")
-        shape = body(blank).shape[1:]
-    head = fastai_head(shape[0], n_outputs, pool=len(shape) > 1)
-    return nn.Sequential(OrderedDict(body=body.train(), head=head))
-
-
 def _joined_model(architecture: Architecture, n_outputs: int, pretrained: bool) -> nn.Sequential:
     members: list[Any] = [build_model(member, n_outputs, pretrained=pretrained) for member in architecture["members"]]
     body = Joined([member.body for member in members], [member.head.in_features for member in members])
@@ -78,7 +64,7 @@ def _timm_based_model(architecture: Architecture, n_outputs: int, pretrained: bo
     if pretrained:
         options["pretrained_cfg_overlay"] = local_weights(architecture["name"])
     if architecture["kind"] == "timm" and architecture["head"] == "fastai":
-        return _version_1_model(name, n_outputs, size, pretrained, **options)
+        return version_1_model(name, n_outputs, size, pretrained, **options)
     return create_model(name, n_outputs, architecture["head"], pretrained, size, **options)
 
 

@@ -85,9 +85,11 @@ class _Activation(nn.Module):
 
 def export(model: StrPath | Classifier, out: StrPath, overwrite: bool = False) -> Summary:
     """Write a classifier as ONNX, with its `classes`, `preprocessing` and `task` as JSON in the metadata."""
+    path = Path(out).expanduser()
+    if path.suffix.lower() not in (".onnx", ""):
+        raise InputError(f"export writes only ONNX, and {out} is named as another kind of file; end the name in .onnx.")
     if missing := [name for name in ("onnx", "onnxscript", "onnxruntime") if not find_spec(name)]:
         raise InputError(f"Exporting needs more packages; install them with: pip install {' '.join(missing)}")
-    path = Path(out).expanduser()
     check_new_file(path, overwrite)
     classifier = as_classifier(model, "cpu")
     if sum(weight.nbytes for weight in classifier.model.state_dict().values()) > LARGEST_FILE:

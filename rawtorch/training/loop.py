@@ -67,6 +67,12 @@ def train_one_epoch(model: nn.Module, batches: Batches, step: Step) -> float:
     return total_loss.item() / n_seen
 
 # %% ../../nbs/api/training/loop.ipynb #2bd1a6b1
+def _may_weigh_classes(loss_func: LossFunc) -> bool:
+    if not isinstance(loss_func, nn.Module):  # a function does not show what it holds
+        return True
+    return any(getattr(module, "weight", None) is not None for module in loss_func.modules())
+
+
 @torch.no_grad()
 def validate(
     model: nn.Module,
@@ -74,7 +80,7 @@ def validate(
     loss_func: LossFunc = nn.functional.cross_entropy,
     metric: Metric = accuracy,
 ) -> tuple[float, float]:
-    """The mean loss and the metric, with every photo counting equally."""
+    """The loss and the metric of all the photos, however they are batched."""
     model.eval()
     device = device_of(model)
     losses, all_logits, all_targets = [], [], []
@@ -85,8 +91,11 @@ def validate(
         all_targets.append(targets)
     if not losses:
         raise InputError("There are no validation batches; give a loader or a list, which can be read more than once.")
-    logits, targets = torch.cat(all_logits).cpu(), torch.cat(all_targets).cpu()
-    return torch.stack(losses).sum().item() / len(targets), float(metric(logits, targets))
+    logits, targets = torch.cat(all_logits), torch.cat(all_targets)
+    loss = torch.stack(losses).sum().item() / len(targets)
+    if _may_weigh_classes(loss_func):  # then each batch's loss was divided by its own sum of weights
+        loss = loss_func(logits, targets).item()
+    return loss, float(metric(logits.cpu(), targets.cpu()))
 
 # %% ../../nbs/api/training/loop.ipynb #464cbde9
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ __all__ = ['OneCycle', 'one_cycle', 'RateSearch', 'find_lr', 'Stage', 'fine_tune
 import math
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import Any
 
 from torch import nn
+from torch.amp import GradScaler
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 from torch.utils.data import DataLoader
@@ -152,6 +153,8 @@ class TrainingState:
     next_epoch: int
     optimizer: dict[str, Any]  # its state_dict
     scheduler: dict[str, Any]
+    scaler: dict[str, Any] | None = None  # of float16
+    earlier_passes: int = 0  # those that the loader had made before this run
 
 
 def train_stages(
@@ -166,9 +169,15 @@ def train_stages(
     make_step: Callable[[nn.Module, Optimizer, LRScheduler, LossFunc], Step] = make_step,
     first_epoch: int = 0,  # the number of the first stage's first epoch
     resume: TrainingState | None = None,
+    scaler: GradScaler | None = None,  # the one that `make_step` uses, if any, so that its scale is resumed too
 ) -> Iterator[tuple[EpochResult, TrainingState]]:
     """Train one stage after another. After each epoch, yield its result and the state to `resume` from."""
-    next_epoch = resume.next_epoch if resume else first_epoch
+    passes = getattr(getattr(train_loader, "sampler", None), "epoch", 0)
+    next_epoch, earlier = first_epoch, max(0, passes - first_epoch)
+    if resume:
+        next_epoch, earlier = resume.next_epoch, resume.earlier_passes
+        if scaler and resume.scaler:
+            scaler.load_state_dict(resume.scaler)
     end = first_epoch
     for stage in stages:
         start, end = end, end + stage.n_epochs
@@ -185,8 +194,12 @@ def train_stages(
             scheduler.load_state_dict(resume.scheduler)
             start = next_epoch
         step = make_step(model, optimizer, scheduler, loss_func)
-        for result in epochs(model, train_loader, valid_loader, step, end - start, start, loss_func, metric):
-            yield result, TrainingState(result.epoch + 1, optimizer.state_dict(), scheduler.state_dict())
+        # A loader that has been trained on goes on to new orders and crops, but this run numbers its own epochs.
+        results = epochs(model, train_loader, valid_loader, step, end - start, earlier + start, loss_func, metric)
+        for epoch, result in enumerate(results, start):
+            scale = scaler.state_dict() if scaler else None
+            state = TrainingState(epoch + 1, optimizer.state_dict(), scheduler.state_dict(), scale, earlier)
+            yield replace(result, epoch=epoch), state
 
 # %% ../../nbs/api/training/schedule.ipynb #aa6472fe
 def fine_tune(

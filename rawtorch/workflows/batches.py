@@ -8,19 +8,21 @@ __all__ = ['make_batches']
 # %% ../../nbs/api/workflows/batches.ipynb #809726a1
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch import nn
+from PIL import Image
+from torch import Tensor
 from torch.utils.data import DataLoader
+from torchvision.transforms.functional import pil_to_tensor
 
 from ..data.dataset import ImageDataset
 from ..data.loaders import make_loaders
 from ..errors import InputError
-from ..fast.augment import augmented_transforms, presized_shape
+from ..fast.augment import augmented_transforms
 from ..fast.decoded import DecodedPhotos, before_augmenting
-from ..fast.on_device import DeviceBatches, ToBytes
+from ..fast.on_device import DeviceBatches
 from ..models.transfer import device_of
 from ..processes import local_shard, rank, worker_context, world_size
 from ..reading.photos import Photo
@@ -56,7 +58,9 @@ def _usual_workers(device: torch.device) -> int:
     return min(8, (os.cpu_count() or 1) // world_size())
 
 # %% ../../nbs/api/workflows/batches.ipynb #b6d06f25
-def _dataset(run: Run, photos: Sequence[Photo], transform: nn.Module, read: DecodedPhotos) -> ImageDataset:
+def _dataset(
+    run: Run, photos: Sequence[Photo], transform: Callable[[Image.Image], Tensor], read: DecodedPhotos
+) -> ImageDataset:
     targets = run.classifier.task.targets([photo.label for photo in photos], run.classifier.classes)
     return ImageDataset([photo.path for photo in photos], targets.unbind(), None, transform, read)
 
@@ -71,8 +75,8 @@ def make_batches(run: Run, epoch: int = 0, workers: int | None = None) -> tuple[
     read_valid = DecodedPhotos(valid, preprocessing, cache_share=0.2)
 
     if recipe.batch_augment:
-        train_set = _dataset(run, train, ToBytes(presized_shape(recipe.augment, preprocessing)), read_train)
-        valid_set = _dataset(run, valid, ToBytes(preprocessing.shape), read_valid)
+        train_set = _dataset(run, train, pil_to_tensor, read_train)
+        valid_set = _dataset(run, valid, pil_to_tensor, read_valid)
         batches = DeviceBatches(train_set, preprocessing, device, batch_size, workers, recipe.seed, recipe.augment)
         batches.set_epoch(epoch)
         return batches, DeviceBatches(valid_set, preprocessing, device, 2 * batch_size, workers)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
 from torch import nn
 
@@ -146,9 +147,13 @@ def _all_reduce(run: Run, result: EpochResult) -> EpochResult:
     """The mean of every process's result. Their shares of the validation photos may differ, so each is weighted."""
     if world_size() == 1:
         return result
-    n_valid = len(run.split.valid)
-    shards = all_gather([(result, len(local_shard(run.split.valid)))])
-    train_loss = sum(shard.train_loss for shard, _ in shards) / len(shards)
-    valid_loss = sum(shard.valid_loss * n for shard, n in shards) / n_valid
-    metrics = {name: sum(shard.metrics[name] * n for shard, n in shards) / n_valid for name in result.metrics}
+    photos, classifier = local_shard(run.split.valid), run.classifier
+    divisor = float(len(photos))  # of this process's validation loss
+    if (class_weights := getattr(run.loss_func().cpu(), "weight", None)) is not None:
+        targets = classifier.task.targets([photo.label for photo in photos], classifier.classes)
+        divisor = class_weights[targets].sum().item()
+    shards, sizes, divisors = zip(*all_gather([(result, len(photos), divisor)]), strict=True)
+    train_loss = fmean(shard.train_loss for shard in shards)
+    valid_loss = fmean([shard.valid_loss for shard in shards], divisors)
+    metrics = {name: fmean([shard.metrics[name] for shard in shards], sizes) for name in result.metrics}
     return replace(result, train_loss=train_loss, valid_loss=valid_loss, metrics=metrics)

@@ -12,16 +12,16 @@ from dataclasses import replace
 from ..fast.decoded import before_augmenting
 from ..reading.inspection import Photo
 from ..reading.preprocessing import Preprocessing, Resizing
-from ..reading.shapes import are_thumbnails, input_shape
+from ..reading.shapes import are_thumbnails, count_squares
 from ..recipe import Recipe, is_led_by
 from ..saving.architecture import Architecture, timm_architecture
 from ..saving.backbones import pretrained_config, usual_size
 from ..saving.classifier import Classifier
 
 # %% ../../nbs/api/workflows/inputs.ipynb #69259047
-def _preprocessing(recipe: Recipe, size: int) -> Preprocessing:
-    preprocessing = Preprocessing.for_weights(pretrained_config(recipe.model), size)
-    if recipe.head == "fastai":
+def _preprocessing(recipe: Recipe, size: int, down: int = 1, across: int = 1) -> Preprocessing:
+    preprocessing = Preprocessing.whole(pretrained_config(recipe.model), down * size, across * size)
+    if recipe.head == "fastai" and recipe.augment in ("none", "crop"):
         return replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
     return preprocessing
 
@@ -32,12 +32,10 @@ def choose_input(recipe: Recipe, photos: Sequence[Photo]) -> tuple[Architecture,
     if recipe.size is None and is_led_by(recipe.model, "balanced") and are_thumbnails(sizes):
         size //= 2  # the default model takes those as well at half its size, in a quarter of the time
     architecture = timm_architecture(recipe.model, recipe.head, size)
-    preprocessing = replace(_preprocessing(recipe, size), decoding=photos[0].decoding)
-    height, width = input_shape(sizes, size)
-    if recipe.head == "fastai" or height == width == size:
-        return architecture, preprocessing
-    step = Resizing("pad", width, height, preprocessing.steps[0].resample, "constant")
-    return architecture | {"tiled": True}, replace(preprocessing, steps=(step,))
+    down, across = count_squares(sizes) if recipe.head == "linear" else (1, 1)
+    if down * across > 1:
+        architecture |= {"tiled": True}
+    return architecture, replace(_preprocessing(recipe, size, down, across), decoding=photos[0].decoding)
 
 
 def expected_inputs(recipe: Recipe, earlier: Classifier | None = None) -> list[Preprocessing]:

@@ -11,23 +11,26 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ...data.images import AS_STORED, BY_ITSELF, Decoding
+import numpy as np
+from timm.models import PretrainedCfg
+
+from ...data.images import AS_STORED, DECODE_AT_LEAST, Decoding
 from ...reading.inspection import Photo, decoding_for
 from ...reading.preprocessing import Preprocessing, Resizing
-from ...reading.shapes import are_thumbnails, input_shape
+from ...reading.shapes import are_thumbnails
 from ...recipe import Recipe, is_led_by
 from ..architecture import Architecture, timm_architecture
 from ..backbones import full_name, pretrained_config, usual_size
 
 # %% ../../../nbs/api/saving/old_formats/framing.ipynb #438c697e
-DECODINGS = {1: replace(AS_STORED, heif_thumbnails=True, fingerprint_side=128), 2: BY_ITSELF}
+DECODINGS = {1: replace(AS_STORED, heif_thumbnails=True, fingerprint_side=128), 2: Decoding(all_pages=False)}
 
 
 def decoding_of_version(version: int, paths: Sequence[Path]) -> Decoding:
     """The decoding with which a job of this format version began on these files."""
     if version == 1:  # its ranges were fixed
         return DECODINGS[1]
-    return decoding_for(paths)
+    return decoding_for(paths, all_pages=False)
 
 
 def upgrade_preprocessing(saved: dict[str, Any]) -> dict[str, Any]:
@@ -39,6 +42,26 @@ def upgrade_preprocessing(saved: dict[str, Any]) -> dict[str, Any]:
     return saved | {"decoding": choices | stored}
 
 # %% ../../../nbs/api/saving/old_formats/framing.ipynb #5acbd9e8
+def _with_margin(config: PretrainedCfg, size: int) -> Preprocessing:
+    """The framing and the margin that timm gives for a model's weights."""
+    outer = size + 2 * round(size * (1 / min(config.crop_pct, 1) - 1) / 2)
+    kinds = {"squash": ("squish", None), "border": ("pad", "constant")}
+    kind, padding = kinds.get(config.crop_mode, ("crop", None))
+    steps = Resizing(kind, outer, outer, config.interpolation, padding), Resizing("centre", size, size)
+    return Preprocessing(steps, tuple(config.mean), tuple(config.std), max(2 * outer, DECODE_AT_LEAST))
+
+
+def _shape_of_version_2(sizes: Sequence[tuple[int, int]], side: int) -> tuple[int, int]:
+    """The input's height and width: a square of `side`, unless many photos are long."""
+    proportions = np.array([width / height for width, height in sizes])
+    long = proportions[(proportions > 1.6) | (proportions < 1 / 1.6)]
+    if len(long) < len(sizes) / 5:
+        return side, side
+    tall, wide = max(1.0, 1 / np.quantile(long, 0.1)), max(1.0, np.quantile(long, 0.9))  # in squares
+    longest = 4 if min(tall, wide) == 1 else 2
+    return round(side * min(tall, longest)), round(side * min(wide, longest))
+
+
 def input_of_version(version: int, recipe: Recipe, photos: Sequence[Photo]) -> tuple[Architecture, Preprocessing]:
     """The network and the preprocessing that a job of this format version chose for its training photos."""
     sizes, size = [photo.size for photo in photos], recipe.size or usual_size(recipe.model)
@@ -47,12 +70,12 @@ def input_of_version(version: int, recipe: Recipe, photos: Sequence[Photo]) -> t
     architecture, config = timm_architecture(recipe.model, recipe.head, size), pretrained_config(recipe.model)
     if version == 1:
         config = replace(config, crop_mode="center")
-    preprocessing = replace(Preprocessing.for_weights(config, size), decoding=photos[0].decoding)
+    preprocessing = replace(_with_margin(config, size), decoding=photos[0].decoding)
     if version == 1:
         return architecture | {"kind": "timm", "name": full_name(recipe.model)}, preprocessing
     if recipe.head == "fastai":
         return architecture, replace(preprocessing, steps=(Resizing("crop", size, size),), decode_at_least=None)
-    height, width = input_shape(sizes, size)
+    height, width = _shape_of_version_2(sizes, size)
     if height == width == size:
         return architecture, preprocessing
     padded = Resizing("pad", width, height, config.interpolation, "constant")
