@@ -167,6 +167,7 @@ def test_a_sheet_that_was_not_named_is_not_passed_over(read, names, ids, heading
 
 def test_sheets_that_agree_with_the_folders_or_are_about_something_else_are_no_rivals(read):
     sheets = {"codes.csv": "id,label\na,0\nb,0\nc,1\nd,1\n", "todo.csv": "buy,milk\n", "broken.xlsx": "no"}
+    sheets["model.photos.csv"] = "file,label\na,x\nb,y\nc,x\nd,y\n"
     assert read("cat/a|b.jpg dog/c|d.jpg", sheets).notes == []
     assert "not read" in notes(read("", {"sizes.csv": "id,width\na,1\nb,2\nc,1\nd,2\n"}))
 

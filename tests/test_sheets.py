@@ -268,6 +268,7 @@ def test_a_blank_among_several_labels_is_a_photo_with_no_class(read, text):
 def test_a_split_that_is_all_blank_is_unlabelled(read):
     text = "id,tags,split\na,haze,train\nb,,train\nc,,test\n"
     assert labels(read(text, task="multi-label")) == {"a": "haze", "b": ""}
+    assert labels(read(text.replace("c,,", "c,[],"), task="multi-label")) == {"a": "haze", "b": "", "c": ""}
 
 
 def test_json_lines(read, tmp_path):

@@ -120,12 +120,15 @@ def test_a_search_knows_which_way_is_better(job):
 def test_photos_with_no_class_are_learned_scored_and_predicted(marked, tmp_path):
     rows = [f"{photo.name},{'striped' if int(photo.stem[4:]) % 2 else ''}" for photo in marked.glob("*.png")]
     (tmp_path / "labels.csv").write_text("\n".join(["file,tags", *rows]))
-    data = {"data": marked, "labels": tmp_path / "labels.csv"}
+    data = {"data": marked, "labels": tmp_path / "labels.csv", "copies": "exact"}  # stripes make photos look alike
     rawtorch.train(**data, out=tmp_path / "model", task="multi-label", **HELD_OUT | {"size": 64})
     evaluated = rawtorch.evaluate(tmp_path / "model", **data)
     assert (evaluated["n"], evaluated["baseline"]) == (16, 0.5) and evaluated["accuracy"] > 0.9
     predictions = rawtorch.predict(tmp_path / "model", [marked / "star1.png", marked / "star2.png"])
     assert [prediction.label for prediction in predictions] == ["striped", ""]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,tags", *(row for row in rows if row.endswith(","))]))
+    evaluated = rawtorch.evaluate(tmp_path / "model", **data)
+    assert evaluated["n"] == 8 and evaluated["accuracy"] > 0.8
 
 
 def test_each_output_has_its_own_scale_and_keeps_its_digits(priced, tmp_path):

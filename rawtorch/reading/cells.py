@@ -99,8 +99,9 @@ def _strata_of_sets(labels: Sequence[str]) -> list[str]:
     common = {label for label, count in Counter(labels).items() if count >= 5}
     if len(common) > 1:
         return [(label or "(none)") if label in common else "(rare sets)" for label in labels]
+    # The class that comes nearest to half of the photos then tells two strata apart.
     counts = Counter(name for label in labels for name in label.split())
-    name = min(counts, key=lambda name: (abs(counts[name] - len(labels) / 2), name), default="")  # the best divider
+    name = min(counts, key=lambda name: (abs(counts[name] - len(labels) / 2), name), default="any class")
     return [f"{'with' if name in label.split() else 'without'} {name}" for label in labels]
 
 
@@ -185,13 +186,13 @@ def _read_classes(listing: Listing, reading: Reading) -> None:
 
 
 def _read_sets(listing: Listing) -> None:
+    if labelled := {item.split for item in listing.items if item.label}:  # such as all but a competition's test
+        listing.leave_out("Photos in a split that has no labels, left out", lambda item: item.split not in labelled)
+    blank = [item.path.name for item in listing.items if not item.label]
+    listing.note("Blank labels, taken as photos that have no class; delete the row of one that is unlabelled", blank)
     rows = split_classes([item.label for item in listing.items])
     usual = _usual_spellings(listing, [name for names in rows for name in names])
     listing.relabel([join_classes(usual[name] for name in names) for names in rows])
-    labelled = {item.split for item in listing.items if item.label}
-    listing.leave_out("Photos in a split that has no labels, left out", lambda item: item.split not in labelled)
-    blank = [item.path.name for item in listing.items if not item.label]
-    listing.note("Blank labels, taken as photos that have no class; delete the row of one that is unlabelled", blank)
 
 
 def _read_numbers(listing: Listing) -> None:

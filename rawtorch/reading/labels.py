@@ -115,7 +115,7 @@ def _label_places(table: Table, reading: Reading) -> list[int]:
         taken.append(column_called(reading.group_column, table.header))
     others = [i for i, heading in enumerate(table.header) if heading and i not in taken]
     if not any(plain(table.header[i]) in LABEL_HEADINGS for i in others):
-        others = [i for i in others if any(table.column(i))]
+        others = [i for i in others if any(table.column(i))] or others
         asides = [*table.subject_places(), *(i for i in others if plain(table.header[i]) in _REMARKS)]
         others = [i for i in others if i not in asides] or others
         flags = [i for i in others if all(cell.lower() in YES_OR_NO for cell in table.column(i))]

@@ -6,6 +6,7 @@
 __all__ = ['Labels', 'sheet_hint', 'check_for_rivals']
 
 # %% ../../nbs/api/reading/rivals.ipynb #35ef9ae3
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -43,6 +44,7 @@ def _is_rival(labels: Labels, other: Labels) -> bool:
 
 # %% ../../nbs/api/reading/rivals.ipynb #8540e185
 _MOST_SHEETS, _MOST_BYTES = 10, 10**7  # some data sets have a sheet for each photo, or a huge one of features
+_OUR_OWN = r"\.(photos|oof|edited-\d+)\.csv$"  # written beside a model, which may lie among the photos
 
 
 def _agree(labels: Labels, cells: Labels) -> bool:
@@ -59,7 +61,7 @@ def _unread_sheets(labels: Labels, tree: Tree) -> Iterator[tuple[str, dict[str, 
     """For each sheet about these photos: what to give as `--labels`, its columns, and whether one names groups."""
     by_name = defaultdict(list)
     for sheet in sorted(tree.sheets, key=lambda sheet: len(sheet.parts)):
-        if sheet.exists() and sheet.stat().st_size < _MOST_BYTES:
+        if not re.search(_OUR_OWN, sheet.name) and sheet.exists() and sheet.stat().st_size < _MOST_BYTES:
             by_name[sheet.name].append(sheet)
     for name, sheets in list(by_name.items())[:_MOST_SHEETS]:
         columns: dict[str, Labels] = defaultdict(dict)
