@@ -126,6 +126,8 @@ def red_finder(steps, tile=None):
 @pytest.mark.parametrize(
     "classifier",
     [
+        red_finder((Resizing("fit", 48, 48, stretch=1.6),)),
+        red_finder((Resizing("fit", 96, 48, stretch=1.6),), tile=48),
         red_finder((Resizing("squish", 48, 48),)),
         red_finder((Resizing("pad", 48, 48, padding="constant"),)),
         red_finder((Resizing("crop", 56, 56), Resizing("centre", 48, 48))),

@@ -57,8 +57,8 @@ class Command:
 
     def for_sheet(self, has_groups: bool) -> "Command":
         """The command that replaces this one's model, once `--labels` and a sheet of ours are added to it."""
-        of_the_old_labels = ("labels", "id_column", "label_column", "pattern")
+        of_the_old_labels = ("labels", "id_column", "label_column", "label_level", "pattern")
         options = {name: value for name, value in self.options.items() if name not in of_the_old_labels}
-        if has_groups:
-            options["group"] = "group"
+        if options.get("group") != "none":
+            options["group"] = "group" if has_groups else None
         return replace(self, options=options | {"overwrite": True})

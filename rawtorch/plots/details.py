@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..data.loaders import seeded
-from ..fast.augment import training_views
+from ..fast.augment import training_transforms
 from .evidence import with_heat
 from .grids import to_image
 from .pictures import image_url
@@ -43,9 +43,9 @@ def training_batch(
     preprocessing = classifier.preprocessing
     augment = "none" if recipe.is_probe_only else recipe.augment
     photos = random.Random(0).sample(train, min(n, len(train)))
+    transform = training_transforms(augment, preprocessing)
     with seeded(0):
-        decoded = (preprocessing.read(photo.path) for photo in photos)
-        views = training_views(decoded, augment, bool(recipe.batch_augment), preprocessing)
+        views = [transform(preprocessing.read(photo.path)) for photo in photos]
     images = [to_image(view, (preprocessing.mean, preprocessing.std)) for view in views]
     return [(image_url(image, 224), photo.label) for image, photo in zip(images, photos, strict=True)]
 

@@ -6,8 +6,6 @@
 __all__ = ['photo_heat', 'with_heat']
 
 # %% ../../nbs/api/plots/evidence.ipynb #161179de
-from itertools import product
-
 import torch
 from PIL import Image
 from torch import Tensor, nn
@@ -37,7 +35,7 @@ def _input_heat(model: nn.Module, images: Tensor, targets: Tensor) -> Tensor | N
     in_favour = evidence.detach().cpu().relu()[:, None]
     tiles = nn.functional.interpolate(in_favour, tiled.side, mode="bilinear")[:, 0]  # (tiles, side, side)
     heat = torch.zeros(images.shape[2:])
-    for tile, (top, left) in zip(tiles, product(*map(tiled._starts, heat.shape)), strict=True):
+    for tile, (top, left) in zip(tiles, tiled.corners(*heat.shape), strict=True):
         place = heat[top : top + tiled.side, left : left + tiled.side]
         place.copy_(torch.maximum(place, tile))  # tiles may overlap
     return heat
@@ -49,7 +47,10 @@ def _size_in_input(image: Image.Image, preprocessing: Preprocessing) -> list[int
     for step in preprocessing.steps:
         wanted = torch.tensor([step.height, step.width])
         ratios = wanted / frame
-        scale = {"crop": ratios.max(), "pad": ratios.min(), "squish": ratios, "centre": torch.ones(2)}[step.kind]
+        if step.stretch:  # "fit"
+            scale = ratios.clamp(max=step.stretch * ratios.min())
+        else:
+            scale = {"crop": ratios.max(), "pad": ratios.min(), "squish": ratios, "centre": torch.ones(2)}[step.kind]
         photo, frame = photo * scale, wanted
     return photo.round().clamp(min=1).int().tolist()
 

@@ -25,7 +25,10 @@ def verdict(score: Score, task: str) -> tuple[str, str]:
     """How good the model is, and what that rests on."""
     _, value, (low, high) = score.headline()
     shown = score.format(value)
-    basis = f"That is from a test on {counted(score.n, 'photo')}, each hidden from it while it learned. "
+    photos = counted(score.n, "photo")
+    if score.group_kind and score.n_groups:
+        photos += f" in {counted(score.n_groups, 'group')}"
+    basis = f"That is from a test on {photos}, each hidden from it while it learned. "
     if score.is_imbalanced:
         basis += "Rare and common classes count equally. "
     basis += f"On new photos of the same kind, expect {score.format(low)} to {score.format(high)}."
