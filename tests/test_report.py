@@ -204,6 +204,7 @@ def test_a_page_keeps_to_its_size_and_still_has_every_mistake(sample, tmp_path, 
     assert n_wrong > 100 and len(page.select("section:not([data-title^=Right]) .tile img")) == n_wrong
     assert (tmp_path / "model.report.html").stat().st_size < 400_000
     assert results["accuracy"] < 0.2 and "not clearly better than guessing" in words_in(page.header)
+    assert "mistakes are of many kinds" in words_in(page.header)
 
 
 def test_a_jobs_command_parses_back_to_its_options(tmp_path):

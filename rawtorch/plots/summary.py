@@ -26,7 +26,7 @@ def verdict(score: Score, task: str) -> tuple[str, str]:
     _, value, (low, high) = score.headline()
     shown = score.format(value)
     photos = counted(score.n, "photo")
-    if score.group_kind and score.n_groups:
+    if score.n_groups and score.n_groups < 0.9 * score.n:  # a stray copy is not worth the words
         photos += f" in {counted(score.n_groups, 'group')}"
     basis = f"That is from a test on {photos}, each hidden from it while it learned. "
     if score.is_imbalanced:
@@ -46,6 +46,13 @@ def _commonest_confusion(predictions: Predictions, score: Score) -> str:
         judged = [pair for pair in pairs if pair[0] not in score.tiny] or list(pairs)
         label, predicted = max(judged, key=lambda pair: pairs[pair] / score.per_class[pair[0]].n)
     n = pairs[label, predicted]
+    if n < pairs.total() / 5 and not score.is_imbalanced:
+        name = min(score.per_class, key=lambda name: (name in score.tiny, score.per_class[name].recall))
+        weakest = score.per_class[name]
+        return (
+            f"Its {pairs.total():,} mistakes are of many kinds. It is weakest on “{name}”, "
+            f"and finds {round(weakest.recall * weakest.n):,} of those {counted(weakest.n, 'photo')}."
+        )
     share = "its only mistake" if pairs.total() == 1 else f"{n:,} of its {pairs.total():,} mistakes"
     photos = counted(score.per_class[label].n, "photo")
     return f"It says “{predicted}” for {n:,} of the {photos} that you labelled “{label}”. That is {share}."
