@@ -53,7 +53,7 @@ def rows_of(text):
 
 
 def test_several_labels_from_the_command_line(cli, marked, tmp_path):
-    data = marked, "--labels", marked / "labels.csv"
+    data = marked, "--labels", marked / "labels.csv", "--copies", "exact"  # the stripes make photos look alike
     options = "--out", tmp_path / "model", *TINY_OPTIONS, "--size", 64, "--json"
     assert "--task multi-label" in refusal(cli("train", *data, *options))
     on_all = json.loads(cli("train", *data, *options, "--task", "multi-label")[1])
@@ -71,7 +71,7 @@ def test_several_labels_from_the_command_line(cli, marked, tmp_path):
 
 
 def test_numbers_from_the_command_line(cli, priced, tmp_path):
-    data = priced, "--labels", priced / "labels.csv"
+    data = priced, "--labels", priced / "labels.csv", "--copies", "exact"  # the bars make photos look alike
     options = "--out", tmp_path / "model", *TINY_OPTIONS, "--json"
     assert "--task regression" in refusal(cli("train", *data, *options))
     assert "no classes" in refusal(cli("train", *data, *options, "--task", "regression", "--label-smoothing", 0.1))
