@@ -52,7 +52,7 @@ def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_fold
         return body_features(body, photos, preprocessing)[[photo.path for photo in photos].index(path)]
 
     first = features()
-    assert torch.equal(features(), first) and sum(n_passed) == 36
+    assert torch.equal(features(), first) and sum(n_passed) == 40  # the last batch is filled up
     assert not torch.equal(features(rawtorch.Preprocessing.for_size(32)), first)
     stamp = path.stat()
     rawtorch.open_image(path).rotate(90).save(path)
@@ -60,6 +60,17 @@ def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_fold
     second = features()
     next(body.parameters()).data.mul_(1.01)
     assert not torch.equal(second, first) and not torch.equal(features(), second)
+
+
+def test_new_photos_cost_only_their_own_time_and_change_no_digit(shapes, model_folder, cache, tmp_path, monkeypatch):
+    classifier, photos, n_passed = rawtorch.load(model_folder), read_photos(shapes).photos, []
+    body, preprocessing = classifier.model.body, classifier.preprocessing
+    body_features(body, photos[3:], preprocessing)
+    body.register_forward_hook(lambda module, inputs, output: n_passed.append(len(output)))
+    in_two_goes = body_features(body, photos, preprocessing)
+    assert n_passed == [8]
+    monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path / "cold"))
+    assert torch.equal(body_features(body, photos, preprocessing), in_two_goes)
 
 
 @pytest.mark.parametrize("batch_augment", [False, True])

@@ -60,7 +60,7 @@ def test_every_public_name_resolves():
 def test_predict_takes_files_and_folders(cli, model_folder, shapes):
     status, out, _ = cli("predict", model_folder, shapes / "disc", shapes / "cross" / "1.jpg")
     rows = rows_of(out)
-    assert status == 0 and len(rows) == 13 and list(rows[0]) == ["file", "label", "confidence"]
+    assert status == 0 and len(rows) == 13 and list(rows[0]) == ["file", "label", "confidence", "unfamiliar"]
     assert all(len(row["confidence"].split(".")[1]) >= 4 for row in rows)
     assert sum(row["label"] == "disc" for row in rows[:12]) >= 9
 

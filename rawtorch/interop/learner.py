@@ -47,7 +47,7 @@ class _ScaledLoss(fastai.BaseLoss):
         self.task = task
 
     def __call__(self, logits: Tensor, targets: Tensor, **options: Any) -> Tensor:
-        return super().__call__(logits, (targets - self.task.mean) / self.task.std, **options)
+        return super().__call__(logits, self.task.scale(targets), **options)
 
     def activation(self, logits: Tensor) -> Tensor:
         return self.task.activation(logits)
@@ -157,6 +157,7 @@ class RememberPhotos(fastai.Callback):
     def before_train(self) -> None:
         if not any(isinstance(callback, fastai.LRFinder) for callback in self.learn.cbs):  # that puts the weights back
             self.classifier.seen = self.classifier.seen_with(**self.sides)
+            self.classifier.familiarity = self.given.familiarity = None  # the body's features are about to change
             if self.given is not self.classifier:  # its body is about to change, and its own head would not suit that
                 self.given.model.head, self.given.seen = self.classifier.model.head, self.classifier.seen
 

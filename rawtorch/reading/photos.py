@@ -18,7 +18,7 @@ from ..data.known import data_folder
 from ..errors import InputError
 from .fingerprints import FINGERPRINT, find_identical
 from .inspection import Photo, decoding_for, inspect_photos
-from .items import Listing
+from .items import Listing, as_seen
 from .kept import PixelFile
 from .layouts import find_items
 from .neighbours import link
@@ -119,7 +119,7 @@ def read_photos(
 # %% ../../nbs/api/reading/photos.ipynb #3cc5fdbc
 def in_model_spelling(photos: Sequence[Photo], classes: Sequence[str]) -> list[Photo]:
     """Match labels to classes whatever their letter case: file names give `bengal` where a folder gives `Bengal`."""
-    spellings = {name.casefold(): name for name in classes}
+    spellings = {as_seen(name).casefold(): name for name in classes}
     if len(spellings) < len(classes):  # this model tells classes apart by case
         return list(photos)
     return [replace(photo, label=spellings.get(photo.label.casefold(), photo.label)) for photo in photos]

@@ -128,16 +128,16 @@ def make_split(
             "add photos, or give --copies exact if they only look alike."
         )
 
-    notes = []
+    notes, labels = [], [photo.label for photo in photos if photo.own_stratum is None]  # each is one class
     if leaked:
         notes.append(
             f"Left out of the scores, as copies, variants or group mates of photos in another split ({len(leaked):,}): "
             f"{some_of(photo.path.name for photo in leaked)}."
         )
     for members, purpose in ((train, "train on, so never predicted"), (scored, "validate on, so not scored")):
-        if members and (missing := sorted(set(classes) - {photo.stratum for photo in members})):
+        if members and (missing := sorted(set(labels) - {photo.label for photo in members})):
             notes.append(f"Classes with no photo to {purpose}: {some_of(missing)}.")
-    tiny = tiny_classes(photo.label for photo in photos if photo.own_stratum is None)
+    tiny = tiny_classes(labels)
     if tiny:
         notes.append(f"Classes with too few photos to learn or to judge; add some, or move them away: {some_of(tiny)}.")
     return Split(classes, train, valid, test, leaked, notes, tiny)

@@ -10,6 +10,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from ..data.images import UnreadablePhoto
 from ..data.loaders import seeded
 from ..devices import fast_layout, pick_device
 from ..errors import InputError
+from ..fast.familiarity import Familiarity, WithFeatures
 from ..fast.threads import in_batches, model_outputs
 from ..models.ensembles import with_mirror
 from ..models.transfer import device_of
@@ -52,6 +54,7 @@ class Prediction:
     unfamiliar: bool | None = None  # unlike the training photos; None if the model has no record of those
 
 # %% ../../nbs/api/saving/classifier.ipynb #f6eb7b14
+_REFERENCES = "rawtorch_seen.features"  # their name among the weights
 _RESULTS_WITH_PATHS = ("suspects", "out_of_fold")  # never saved: a model folder names none of the user's files
 
 
@@ -67,6 +70,7 @@ class Classifier:
     results: Results = field(default_factory=Results, repr=False)
     seen: dict[str, np.ndarray] = field(default_factory=dict, repr=False)  # fingerprints of "train" and "valid" photos
     task: Task = SingleLabel()
+    familiarity: Familiarity | None = field(default=None, repr=False)  # it holds for these weights only
 
     @property
     def knows_its_photos(self) -> bool:
@@ -81,6 +85,23 @@ class Classifier:
             seen[name] = np.unique(np.concatenate([seen.get(name, new), new]), axis=0)
         return seen
 
+    def _outputs(
+        self, model: nn.Module, sources: Sequence[ImageSource | Photo], problems: dict[int, str] | None
+    ) -> Tensor:
+        batches = in_batches(range(len(sources)), self.preprocessing, device_of(self.model))
+        with model_outputs(model, sources, batches, self.preprocessing, problems) as rows:
+            return torch.stack(list(progress(rows, "predicting", len(sources))))
+
+    def _judge(
+        self, sources: Sequence[ImageSource], problems: dict[int, str], tta: bool
+    ) -> tuple[Tensor, Sequence[bool | None]]:
+        """Each photo's logits, and whether it is unfamiliar, from one pass."""
+        if self.familiarity is None:
+            return self.logits(sources, problems, tta), [None] * len(sources)
+        model = with_mirror(self.model, self.task) if tta else self.model
+        logits, features = self._outputs(WithFeatures(model), sources, problems).tensor_split([len(self.classes)], 1)
+        return logits, self.familiarity.is_unfamiliar(features)
+
     def logits(
         self, sources: Sequence[ImageSource | Photo], problems: dict[int, str] | None = None, tta: bool = False
     ) -> Tensor:
@@ -88,10 +109,7 @@ class Classifier:
 
         An unreadable photo raises an error, unless there is a dictionary of `problems` to note it in by its place.
         """
-        batches = in_batches(range(len(sources)), self.preprocessing, device_of(self.model))
-        model = with_mirror(self.model, self.task) if tta else self.model
-        with model_outputs(model, sources, batches, self.preprocessing, problems) as rows:
-            return torch.stack(list(progress(rows, "predicting", len(sources))))
+        return self._outputs(with_mirror(self.model, self.task) if tta else self.model, sources, problems)
 
     def probabilities(
         self, sources: Sequence[ImageSource], problems: dict[int, str] | None = None, tta: bool = False
@@ -109,7 +127,8 @@ class Classifier:
         if not sources:
             return []
         problems: dict[int, str] = {}
-        outputs = self.probabilities(sources, problems, tta)
+        logits, unfamiliar = self._judge(sources, problems, tta)
+        outputs = self.task.activation(logits)
         if len(sources) == 1 and problems:
             raise UnreadablePhoto(problems[0])
         labels = self.task.labels(outputs, self.classes)
@@ -124,7 +143,12 @@ class Classifier:
                 continue
             ranked = sorted(zip(self.classes, outputs[place].tolist(), strict=True), key=lambda pair: -pair[1])
             probabilities = {} if confidences[place] is None else dict(ranked)
-            predictions.append(Prediction(file, labels[place], confidences[place], probabilities))
+            prediction = Prediction(
+                file, labels[place], confidences[place], probabilities, unfamiliar=unfamiliar[place]
+            )
+            predictions.append(prediction)
+        if n_unfamiliar := sum(bool(prediction.unfamiliar) for prediction in predictions):
+            say(f"Unlike the training photos, so their labels may mean nothing: {n_unfamiliar:,} of {len(sources):,}.")
         return predictions
 
     def save(self, folder: StrPath, overwrite: bool = False) -> None:
@@ -139,7 +163,7 @@ class Classifier:
                 "The model does not fit its architecture and classes, so it could not be loaded again; "
                 "describe it with the arguments that create_model had."
             ) from error
-        config = {
+        config: dict[str, Any] = {
             "architecture": self.architecture,
             "task": task_to_json(self.task),
             "classes": self.classes,
@@ -147,6 +171,8 @@ class Classifier:
             "recipe": self.recipe and asdict(self.recipe),
             "results": {name: value for name, value in self.results.items() if name not in _RESULTS_WITH_PATHS},
         }
+        if self.familiarity:
+            weights[_REFERENCES], config["familiar_from"] = self.familiarity.references, self.familiarity.threshold
         write_folder(destination, weights, config, self.seen)
 
 # %% ../../nbs/api/saving/classifier.ipynb #800e5635
@@ -182,12 +208,15 @@ def load(folder: StrPath, device: str | torch.device | None = None) -> Classifie
         preprocessing = Preprocessing.from_dict(config["preprocessing"])
         preprocessing.transforms()  # fails here, not at the first photo, if a step is unknown
         recipe, results = config["recipe"] and Recipe(**config["recipe"]), read_results(config["results"])
+        familiarity = None
+        if _REFERENCES in weights:
+            familiarity = Familiarity(weights.pop(_REFERENCES).clone(), float(config["familiar_from"]))
         model = _rebuild(architecture, len(classes), task, weights)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = f"its configuration does not describe its weights: {str(error).splitlines()[0]}"
         raise damaged_model(path, cause) from error
     model = place_model(model, device).eval()
-    return Classifier(model, classes, preprocessing, architecture, recipe, results, seen, task)
+    return Classifier(model, classes, preprocessing, architecture, recipe, results, seen, task, familiarity)
 
 
 def as_classifier(model: StrPath | Classifier, device: str | torch.device | None) -> Classifier:

@@ -21,7 +21,7 @@ from torch import Tensor, from_numpy
 
 import rawtorch
 from ..errors import InputError
-from .old_formats.files import fingerprints_in_header
+from .old_formats.files import upgrade_fingerprints
 from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
 
 # %% ../../nbs/api/saving/folder.ipynb #d296402d
@@ -105,8 +105,8 @@ def read_weights(folder: Path, config: dict[str, Any]) -> tuple[dict[str, Tensor
         raise damaged_model(folder, f"{WEIGHTS} is not the file that {CONFIG} describes")
     with safe_open(folder / WEIGHTS, "pt") as stored:
         splits = json.loads(stored.metadata()["rawtorch_seen"])
-    weights, seen = safetensors.torch.load_file(folder / WEIGHTS), fingerprints_in_header(splits)
+    weights, seen = safetensors.torch.load_file(folder / WEIGHTS), {}
     for split in splits:
-        if split not in seen:
-            seen[split] = weights.pop(f"rawtorch_seen.{split}").numpy().copy()
-    return weights, seen
+        if (prints := weights.pop(f"rawtorch_seen.{split}", None)) is not None:
+            seen[split] = prints.numpy().copy()
+    return weights, upgrade_fingerprints(config["format_version"], seen, splits)

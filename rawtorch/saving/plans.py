@@ -17,6 +17,7 @@ from typing import Any
 
 from ..data.images import Decoding
 from ..errors import InputError
+from ..reading.items import as_seen
 from ..reading.photos import Photo, PhotoTable
 from ..reading.preprocessing import Preprocessing
 from ..reading.splits import Split
@@ -126,14 +127,14 @@ def plan_from_text(text: str, table: PhotoTable, signature: Signature) -> Plan:
     """A stored plan, over the photos where they lie today. The signature has shown that they are the same."""
     saved = json.loads(text)
     found = defaultdict(list)
-    for photo in table.photos:
-        found[photo.digest, photo.label.casefold()].append(photo)  # a model that trains on keeps its own letter case
+    for photo in table.photos:  # a model that trains on spells their labels in its own way
+        found[photo.digest, as_seen(photo.label).casefold()].append(photo)
 
     split = saved["split"]
     for side in _SIDES:
         rows, split[side] = split[side], []
         for digest, label, family in rows:
-            split[side].append(replace(found[digest, label.casefold()].pop(0), label=label, family=family))
+            split[side].append(replace(found[digest, as_seen(label).casefold()].pop(0), label=label, family=family))
     split["folds"] = [tuple(holdout) for holdout in split["folds"]]
 
     network = None

@@ -69,13 +69,19 @@ def autocast_dtype(precision: str, device: torch.device) -> torch.dtype | None:
 
 
 def make_recipe_step(
-    recipe: Recipe, n_classes: int, model: nn.Module, optimizer: Optimizer, scheduler: LRScheduler, loss_func: LossFunc
+    recipe: Recipe,
+    n_classes: int,
+    model: nn.Module,
+    optimizer: Optimizer,
+    scheduler: LRScheduler,
+    loss_func: LossFunc,
+    scaler: torch.amp.GradScaler | None = None,
 ) -> Step:
     """The course's step, with as much added as the recipe asks for."""
     dtype = autocast_dtype(recipe.precision, device_of(model))
     max_norm = 1.0 if recipe.optimizer == "sgd" and _holds_statistics(recipe) else None
     if dtype or max_norm:
-        step = make_full_step(model, optimizer, scheduler, loss_func, max_norm=max_norm, dtype=dtype)
+        step = make_full_step(model, optimizer, scheduler, loss_func, max_norm=max_norm, dtype=dtype, scaler=scaler)
     else:
         step = make_step(model, optimizer, scheduler, loss_func)
     if _holds_statistics(recipe):

@@ -65,7 +65,8 @@ def _probe_folds(run: Run, tracker: Tracker) -> _Folds:
 
     model = nn.Sequential(OrderedDict(body=body, head=Ensemble(heads, start.task)))
     architecture = {"kind": "heads", "member": start.architecture, "count": len(heads)}
-    return _Folds(replace(start, model=model.eval(), architecture=architecture), predictions, [[result]])
+    ensemble = replace(start, model=model.eval(), architecture=architecture, familiarity=run.familiarity())
+    return _Folds(ensemble, predictions, [[result]])
 
 
 def _train_folds(run: Run, tracker: Tracker, checkpoint: Checkpoint | None, workers: int | None) -> _Folds:
@@ -80,11 +81,14 @@ def _train_folds(run: Run, tracker: Tracker, checkpoint: Checkpoint | None, work
             epochs = train_epochs(fold, checkpoint and replace(checkpoint, name=name), workers)
             histories.append(list(map(log.show, epochs)))
         members.append(classifier.model)
+        if number == 1:  # whose body the ensemble asks
+            familiarity = fold.familiarity()
         predictions.append(predict_after(fold, valid))
 
     model = Ensemble(members, start.task)
     architecture = {"kind": "ensemble", "members": [start.architecture] * len(members)}
-    return _Folds(replace(start, model=model.eval(), architecture=architecture), predictions, histories)
+    ensemble = replace(start, model=model.eval(), architecture=architecture, familiarity=familiarity)
+    return _Folds(ensemble, predictions, histories)
 
 
 def _sheet_rows(folds: Sequence[Predictions], suspects: Sequence[PhotoResult]) -> list[dict[str, Any]]:

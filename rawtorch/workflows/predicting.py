@@ -19,6 +19,7 @@ def prediction_table(predictions: Sequence[Prediction], top: int = 1) -> Summary
     top = min(top, max((len(prediction.probabilities) for prediction in predictions), default=1)) or 1
     rows = [["file", "label", "confidence"]]
     rows[0] += [f"{name}_{rank}" for rank in range(2, top + 1) for name in ("label", "confidence")]
+    rows[0].append("unfamiliar")
     for prediction in predictions:
         if prediction.label is None:
             continue
@@ -26,5 +27,6 @@ def prediction_table(predictions: Sequence[Prediction], top: int = 1) -> Summary
         rows.append([as_text(prediction.file or ""), as_text(prediction.label), confidence])
         for label, share in list(prediction.probabilities.items())[1:top]:
             rows[-1] += [as_text(label), f"{share:.6f}"]
+        rows[-1].append({True: "true", False: "false", None: ""}[prediction.unfamiliar])
     figures = {"predictions": [asdict(prediction) for prediction in predictions]}
     return Summary(figures, csv_text(rows).removesuffix("\n"))

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from ..data.loaders import seeded
 from ..errors import InputError, Unworkable, is_out_of_memory
+from ..fast.familiarity import Familiarity, learn_familiarity
 from ..inference.prediction import predict_batch
 from ..models.transfer import device_of
 from ..reading.photos import Photo, PhotoTable
@@ -64,6 +65,14 @@ class Run:
         """Some of the run's photos with their logits, ready to be scored."""
         return Predictions(photos, logits, self.classifier.classes, self.classifier.task, self.split.tiny)
 
+    def familiarity(self) -> Familiarity | None:
+        """What the trained model is to keep of its photos. A converted network may have no body to ask."""
+        model, preprocessing = self.classifier.model, self.classifier.preprocessing
+        if not isinstance(model, nn.Sequential) or len(model) != 2:
+            return None
+        dtype = None if self.stages else self.dtype  # in which the cache has the features
+        return learn_familiarity(model[0], self.split, preprocessing, len(self.classifier.classes), dtype)
+
     def settled(self, plan: Plan) -> Plan:
         """The plan with this run's recipe and network, as a checkpoint stores it."""
         return replace(plan, recipe=self.recipe, network=(self.classifier.architecture, self.classifier.preprocessing))
@@ -102,7 +111,7 @@ def _continued_classifier(earlier: Classifier, recipe: Recipe, split: Split) -> 
     before = earlier.recipe or Recipe(model=earlier.architecture["name"], head="fastai")
     recipe = replace(recipe, model=before.model, head=before.head, size=before.size, pretrained=before.pretrained)
     seen = earlier.seen if earlier.knows_its_photos else earlier.seen_with(unrecorded=[])
-    return replace(earlier, recipe=recipe, seen=seen)
+    return replace(earlier, recipe=recipe, seen=seen, familiarity=None)
 
 
 def _with_defaults(classifier: Classifier, split: Split) -> Recipe:

@@ -95,7 +95,7 @@ def _train_best(
             seconds=round(time.perf_counter() - began, 1),
             signature=signature,
         )
-        classifier = replace(run.classifier, results=results)
+        classifier = replace(run.classifier, results=results, familiarity=run.familiarity())
         others = predict_others(run, test) if destination.folder else []
         finish_job(FinishedJob(command, table, run.split.train, classifier, test, others, [history]), destination)
         log.classifier(classifier, destination.folder)

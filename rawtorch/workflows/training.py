@@ -17,6 +17,7 @@ from ..devices import pick_device
 from ..errors import InputError
 from ..fast.features import body_features
 from ..inference.prediction import evaluating
+from ..models.ensembles import Ensemble
 from ..models.transfer import device_of
 from ..plots.command import Command
 from ..plots.report import FinishedJob
@@ -69,7 +70,7 @@ def train(
     with tracker.open(asdict(run.recipe)) as log:
         if split.valid:
             history = list(map(log.show, train_epochs(run, checkpoint, workers)))
-            scored = predict_after(run, split.valid, cached_with=split.train)
+            scored = predict_after(run, split.valid)
         else:  # a linear probe alone, which learns from every photo
             result, scored = train_probe(run)
             history = [log.show(result)]
@@ -87,7 +88,7 @@ def train(
             seconds=round(time.perf_counter() - began, 1),
             signature=plan.signature,
         )
-        classifier = replace(run.classifier, results=results)
+        classifier = replace(run.classifier, results=results, familiarity=run.familiarity())
         others = predict_others(run, scored, test) if out else []
         command = Command("train", table.folder, out, options)
         finish_job(FinishedJob(command, table, split.train, classifier, scored, others, [history], start), destination)
@@ -109,16 +110,13 @@ def predict_photos(classifier: Classifier, photos: Sequence[Photo], tiny: Sequen
     return Predictions(photos, logits, classifier.classes, classifier.task, tiny)
 
 
-def predict_after(run: Run, photos: Sequence[Photo], cached_with: Sequence[Photo] = ()) -> Predictions:
-    """The predictions of a finished run. If it never changed the body, they come from the cached features.
-
-    Features are cached in groups, so `cached_with` names the other photos that these were computed with.
-    """
+def predict_after(run: Run, photos: Sequence[Photo]) -> Predictions:
+    """The predictions of a finished run, in float32 as `predict` computes. Features are cached, and so used again."""
     classifier = run.classifier
-    if run.stages or run.dtype:  # a score is of what `predict` gives, and that computes in float32
+    if run.recipe.head == "fastai" or isinstance(classifier.model, Ensemble):  # no one row of features feeds these
         return predict_photos(classifier, photos, run.split.tiny)
     body, head = classifier.model.children()
-    features = body_features(body, [*cached_with, *photos], classifier.preprocessing)[len(cached_with) :]
+    features = body_features(body, photos, classifier.preprocessing)
     with evaluating(head):
         logits = head(features.to(device_of(head))).cpu()
     return run.predictions(photos, logits)
@@ -129,7 +127,7 @@ def predict_others(run: Run, scored: Predictions, *at_hand: Predictions | None) 
     parts, split = [part for part in at_hand if part], run.split
     done = {photo.path for part in (scored, *parts) for photo in part.photos}
     if missing := [photo for photo in split.train + split.valid if photo.path not in done]:
-        parts.append(predict_after(run, missing, cached_with=split.train + split.valid))
+        parts.append(predict_after(run, missing))
     if split.leaked:
         parts.append(predict_after(run, split.leaked))
     return [row for part in parts for row in part.rows()]

@@ -72,7 +72,7 @@ def _read_photos(version: int, request: Request) -> PhotoTable:
         decoding = request.earlier.preprocessing.decoding
     else:
         decoding = decoding_of_version(version, [item.path for item in listing.items])
-    table = read_photos(request.data, replace(request.reading, copies="exact"), decoding, listing=listing)
+    table = read_photos(request.data, request.reading, decoding, listing=listing)
 
     photos = table.photos
     if version == 1:
