@@ -239,12 +239,12 @@ REFUSED = {
     "layer Halve": lambda: {"custom_head": nn.Sequential(fastai.create_head(96, 3), Halve())},
     "callback Sharpen": lambda: {"cbs": Sharpen()},
     "PILImageBW": lambda: {"blocks": (fastai.ImageBlock(fastai.PILImageBW), fastai.CategoryBlock), "n_in": 1},
-    "BCEWithLogitsLoss in a regression": lambda: block_of(
+    "regression model whose loss applies sigmoid": lambda: block_of(
         fastai.RegressionBlock, lambda path: 1.0, loss_func=fastai.BCEWithLogitsLossFlat()
     ),
     "4 outputs for 3 classes": lambda: {"n_out": 4},
     "item transform CropPad": lambda: {"item": [fastai.Resize(51), fastai.CropPad(48, order=2)]},
-    "xresnet18": lambda: {"arch": fastai.xresnet18},
+    "neither torchvision nor timm|layer ConvLayer": lambda: {"arch": fastai.xresnet18},
 }
 
 
@@ -275,8 +275,8 @@ def halve(layer, inputs, output):
 
 
 CHANGES = {
-    "whose eps is 0.01": lambda body: setattr(body.bn1, "eps", 0.01),
-    "Halve at act1": lambda body: setattr(body, "act1", Halve()),
+    "changed layer BatchNorm2d at bn1": lambda body: setattr(body.bn1, "eps", 0.01),
+    "Halve at (0.model.)?act1": lambda body: setattr(body, "act1", Halve()),
     "GELU at act1": lambda body: setattr(body, "act1", nn.GELU()),
     "Identity at maxpool": lambda body: setattr(body, "maxpool", nn.Identity()),
     "faithfully|hook": lambda body: body.act1.register_forward_hook(halve),

@@ -19,38 +19,17 @@ from torch import Tensor
 
 from ..data.loaders import seeded
 from ..errors import InputError, some_of
+from .building.classifier import build_classifier
+from .building.preprocessing import CannotConvert
 from .exports import read_export
-from .networks import model_of
-from rawtorch.interop.translation import (
-    NoTwin,
-    check_predictions_are_plain,
-    kind_of,
-    listed,
-    preprocessing_of,
-    scaling_of,
-    steps_of,
-    task_of,
-)
+from .reader.model import read_model
+from .reader.objects import kind_of, steps_of
 from ..saving.classifier import Classifier, load
 from ..saving.folder import check_destination
 from ..scoring.results import ConversionResults, Results
 from ..storage import StrPath
 
 # %% ../../nbs/api/interop/conversion.ipynb #df8994c2
-def _translate(learn: Any) -> Classifier:
-    task, classes = task_of(learn)
-    check_predictions_are_plain(learn, task)
-    loader = listed(learn.dls.loaders)[-1]
-    preprocessing = preprocessing_of(loader)
-    model, architecture = model_of(learn, preprocessing.shape, scaling_of(loader, preprocessing.shape))
-    with torch.no_grad():
-        n_outputs = model.eval()(torch.zeros(1, 3, *preprocessing.shape)).shape[1]
-    classes = classes or task.find_classes([" ".join(["0"] * n_outputs)])
-    if n_outputs != len(classes):
-        raise NoTwin(f"a model with {n_outputs} outputs for {len(classes)} classes")
-    return Classifier(model, classes, preprocessing, architecture, task=task)
-
-
 def _with_results(classifier: Classifier, difference: float | None) -> Classifier:
     proof = "The export was read as data, and none of its code was run."
     if difference is not None:
@@ -68,10 +47,10 @@ _CHECK_SIZES = [(500, 375), (333, 500), (97, 61), (45, 131), (801, 299), (640, 4
 
 
 def _check_pictures(sizes: list[tuple[int, int]]) -> list[Image.Image]:
-    dice, pictures = np.random.default_rng(0), []
+    rng, pictures = np.random.default_rng(0), []
     for width, height in sizes:
-        patches = Image.fromarray(dice.integers(0, 256, (5, 7, 3), dtype=np.uint8))
-        grain = Image.fromarray(dice.integers(0, 256, (height, width, 3), dtype=np.uint8))
+        patches = Image.fromarray(rng.integers(0, 256, (5, 7, 3), dtype=np.uint8))
+        grain = Image.fromarray(rng.integers(0, 256, (height, width, 3), dtype=np.uint8))
         pictures.append(Image.blend(patches.resize(grain.size, Image.Resampling.BICUBIC), grain, 0.25))
     return pictures
 
@@ -101,7 +80,7 @@ def _difference_from(learn: Any, classifier: Classifier) -> float:
     for what, a, b in (("logits", their_logits, our_logits), ("outputs", theirs, ours)):
         difference = float((a - b).abs().max())
         if not difference <= _TOLERANCE * max(1, float(a.abs().max())):
-            raise NoTwin(
+            raise CannotConvert(
                 f"this Learner faithfully: on check pictures the {what} differ from fastai's by {difference:.1e}, "
                 "for a cause that rawtorch does not know"
             )
@@ -117,7 +96,9 @@ def from_learner(learn: Any, device: str | None = None) -> Classifier:
         if origin is not None and origin.model is learn.model:  # to_learner made it of a classifier
             replace(origin, recipe=None, results=Results()).save(scratch)  # it may have been trained since
             return load(scratch, device)
-        _translate(learn).save(scratch)
+        spec = read_model(learn)
+        gaps = tuple(gap for gap in spec.gaps if gap.part != "hooks")  # the check pictures show whether one matters
+        build_classifier(replace(spec, gaps=gaps)).save(scratch)
         difference = _difference_from(learn, load(scratch, "cpu"))
         return _with_results(load(scratch, device), difference)
 
@@ -126,12 +107,12 @@ def _from_export(path: StrPath) -> Classifier:
     learn = read_export(path)
     try:
         with seeded(0):
-            return _with_results(_translate(learn), None)
+            return _with_results(build_classifier(read_model(learn)), None)
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
         cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
-        raise NoTwin(f"{path}, which is not laid out as the image Learners of fastai 2 are ({cause})") from error
+        raise CannotConvert(f"{path}, which is not laid out as the image Learners of fastai 2 are ({cause})") from error
 
 
 def convert(source: Any, out: StrPath, overwrite: bool = False) -> Classifier:
