@@ -61,6 +61,10 @@ LEARNERS = {
     "torchvision resnet": lambda: {"arch": fastai.resnet18},
     "torchvision squeezenet": lambda: {"arch": fastai.squeezenet1_1},
     "torchvision mobilenet": lambda: {"arch": fastai.mobilenet_v3_small},
+    "torchvision alexnet": lambda: {"arch": fastai.alexnet, "item": fastai.Resize(64)},
+    "pooling apart": lambda: {
+        "custom_head": nn.Sequential(fastai.AdaptiveConcatPool2d(), nn.Sequential(nn.Flatten(), nn.Linear(192, 3)))
+    },
     "timm convnext": lambda: {"arch": "test_convnext", "drop_path_rate": 0.1},
     "timm transformer": lambda: {"arch": "test_vit", "img_size": 48},
     "head options": lambda: {"lin_ftrs": [32, 16], "concat_pool": False, "ps": 0.1, "bn_final": True},

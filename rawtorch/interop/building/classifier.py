@@ -23,6 +23,10 @@ from ...saving.converted import HEAD_LAYERS, build_converted
 _Layers = list[tuple[str, Call]]  # each with its name in the Spec's weights
 
 
+def _class_name(layer: Call) -> str:
+    return layer.arguments[0].last if layer.name == "assembled" else layer.name
+
+
 def _children(sequence: Call, path: str = "") -> _Layers:
     """The layers of a call of `nn.Sequential`."""
     layers: dict[Any, Call] = dict(enumerate(sequence.arguments))
@@ -60,7 +64,8 @@ def _cut_whole(spec: Spec) -> tuple[Call, _Layers]:
         return call(first_layers, network, 8), [*pooling, *changes.items()]
     if changes:
         raise CannotConvert(f"the model {network.name} with other layers at {', '.join(changes)}")
-    raise CannotConvert(f"the model {network.name}, which is neither a body and a head, nor timm's, nor a ResNet")
+    forms = "a body and a head, nor a ResNet or one of timm's networks as the library makes it"
+    raise CannotConvert(f"the model {_class_name(network)}, which is neither {forms}")
 
 
 def _cut(spec: Spec) -> tuple[str, Call, _Layers]:
@@ -70,10 +75,10 @@ def _cut(spec: Spec) -> tuple[str, Call, _Layers]:
     else:
         path, (body, head) = "", _cut_whole(spec)
     head = list(_in_a_row(head))
-    if (
-        head and head[0][1].name == "BatchNorm1d"
-    ):  # `fastai_head` has a pooling there, and each loads the other's weights
-        head.insert(0, ("pool", call(nn.Identity)))
+    if [layer.name for _, layer in head[:3]] == ["ConcatPool", "Unflatten", "Flatten"]:
+        del head[1:3]
+    if head and head[0][1].name == "BatchNorm1d":
+        head.insert(0, ("pool", call(nn.Identity)))  # as in `fastai_head`, so that each loads the other's weights
     return path, body, head
 
 # %% ../../../nbs/api/interop/building/classifier.ipynb #6d807e92
@@ -104,15 +109,16 @@ def _describe_layer(layer: Call) -> dict[str, Any]:
             if given.arguments.keys() <= {*names, "inplace"}:
                 given.apply_defaults()
                 return {"layer": layer.name, "arguments": {name: given.arguments[name] for name in names}}
-    raise CannotConvert(f"the layer {layer.name} in the head")
+    raise CannotConvert(f"the layer {_class_name(layer)} in the head")
 
 
 def _changes_no_prediction(layer: Call, built: nn.Module) -> bool:
     """Whether a replaced layer differs from the library's only in training, as by a dropout rate."""
     idle = ("Identity", "Dropout", "DropPath")
-    if layer.name in idle:
+    if _class_name(layer) in idle:
         return type(built).__name__ in idle
-    return layer.name == type(built).__name__ == "BatchNorm2d" and layer.options.get("eps", 1e-5) == built.eps
+    is_same_norm = isinstance(built, nn.BatchNorm2d) and _class_name(layer) == type(built).__name__
+    return is_same_norm and layer.options.get("eps", 1e-5) == built.eps
 
 
 def _renamed(weights: dict[str, Tensor], names: dict[str, str]) -> dict[str, Tensor]:
@@ -142,7 +148,7 @@ def _build_network(
     network_path = "body.model" if architecture["library"] == "timm" else "body"
     for path, layer in changes.items():
         if not _changes_no_prediction(layer, model.get_submodule(f"{network_path}.{path}")):
-            raise CannotConvert(f"the changed layer {layer.name} at {path} in the body")
+            raise CannotConvert(f"the changed layer {_class_name(layer)} at {path} in the body")
 
     names = {path: f"head.{place}" for place, (path, _) in enumerate(head)}
     names[body_path] = "body" if body.name == "TimmBody" else network_path

@@ -6,8 +6,10 @@
 __all__ = ['CannotConvert', 'build_preprocessing', 'build_scaling']
 
 # %% ../../../nbs/api/interop/building/preprocessing.ipynb #8a58f0b0
+import math
+
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torchvision.transforms import Compose
 
 from ...data.images import VERSION_1
@@ -74,22 +76,29 @@ def build_preprocessing(loader: Loader) -> Preprocessing:
     return Preprocessing(tuple(steps), tuple(mean.tolist()), tuple(std.tolist()), decoding=VERSION_1)
 
 # %% ../../../nbs/api/interop/building/preprocessing.ipynb #5ef993b6
-def _spread_of_lines(scale: Compose, shape: tuple[int, int], of_rows: bool) -> Tensor:
-    """How much of each row, or of each column, goes into each one of the result: (lines, new lines)."""
-    spreads = []
-    for lines in torch.eye(shape[0] if of_rows else shape[1]).split(32):  # a few at a time, to save memory
-        lines = lines[:, :, None] if of_rows else lines[:, None, :]
-        (scaled,) = scale(lines.expand(1, len(lines), *shape))  # as one image, with a channel for each line
-        _, height, width = scaled.shape
-        spreads.append(scaled[:, :, width // 2] if of_rows else scaled[:, height // 2])
-    return torch.cat(spreads)
+def _line_shares(scale: Compose, shape: tuple[int, int], n_new: int, of_rows: bool) -> Tensor:
+    """How much of each row, or of each column, goes into each of the result's: (lines, new lines)."""
+    lines = torch.arange(shape[0] if of_rows else shape[1])
+    period = 8 * math.ceil(len(lines) / n_new)  # well over twice as many lines as are ever blended
+    stripes = nn.functional.one_hot(lines % period, period).T.float()  # (period, lines), each with every period-th lit
+    tests = torch.cat([stripes, lines[None]])  # the last is a ramp, which tells where each new line comes from
+    tests = tests[:, :, None] if of_rows else tests[:, None, :]
+    (scaled,) = scale(tests.expand(1, -1, *shape))  # as one image, with a channel for each test
+    _, height, width = scaled.shape
+    results = scaled[:, :, width // 2] if of_rows else scaled[:, height // 2]  # (tests, new lines)
+    shares, origins = results[:-1], results[-1] / results[:-1].sum(dim=0)
+    return shares[lines % period] * ((lines[:, None] - origins).abs() < period / 2)
 
 
 def build_scaling(loader: Loader, shape: tuple[int, int]) -> tuple[Tensor, Tensor] | None:
     """The matrices (new height, height) and (width, new width) of a loader's batch scaling, if it has any."""
     scale = Compose([make(step) for step in loader.batch_transforms if step.name in _SCALINGS])
-    noise = torch.rand(1, 1, *shape, generator=torch.Generator().manual_seed(0))
-    scaled = scale(noise)
+    noise = torch.rand(shape, generator=torch.Generator().manual_seed(0))
+    scaled = scale(noise[None, None])[0, 0]
     if scaled.shape == noise.shape and torch.allclose(scaled, noise, atol=1e-3):
         return None
-    return _spread_of_lines(scale, shape, of_rows=True).T, _spread_of_lines(scale, shape, of_rows=False)
+    rows = _line_shares(scale, shape, scaled.shape[0], of_rows=True).T
+    columns = _line_shares(scale, shape, scaled.shape[1], of_rows=False)
+    if not torch.allclose(rows @ noise @ columns, scaled, atol=1e-3):
+        raise CannotConvert("batch transforms that shrink an image and then enlarge it")
+    return rows, columns

@@ -128,14 +128,14 @@ def _candidates(model: Any, hint: str) -> Iterator[tuple[Call, Any]]:
     families = {type(layer).__module__ for layer in layers if package_of(type(layer)) == "torchvision"}
     if len(layers) > 2 and is_sequential(layers[1]) and _shapes(layers[2]).get("weight", ())[:2] == (64, 3):
         families |= {"torchvision.models.vgg", "torchvision.models.alexnet"}  # these have no layers of their own
-    names = torchvision.models.list_models(torchvision.models)
-    names = [
-        name for name in names if torchvision.models.get_model_builder(name).__module__.startswith(tuple(families))
-    ]
+    names = []
+    for name in torchvision.models.list_models(torchvision.models):
+        if name == hint or torchvision.models.get_model_builder(name).__module__.startswith(tuple(families)):
+            names.append(name)
     for name in sorted(names, key=lambda name: (name != hint, len(name))):  # the smaller networks first
         made = Call(Name(f"torchvision.models.{name}"))
         with torch.device("cpu" if name.startswith("regnet") else "meta"):  # RegNet computes its widths with tensors
-            anew = make(made)
+            anew = torchvision.models.get_model(name)
         if kind_of(model) == "torch.Sequential":
             made, anew = call(first_layers, made, len(model._modules)), first_layers(anew, len(model._modules))
         yield made, anew
@@ -154,6 +154,6 @@ def torchvision_network(model: Any, hint: str) -> tuple[Call, Any] | None:
         changed = changed_layers(model, numbered)
         if "" not in changed and (n_changed := sum(map(_n_weights, changed.values()))) < fewest:
             best, fewest = (made, anew), n_changed
-            if all(not layer._modules for layer in changed.values()):
+            if all(not layer._modules or path in ("fc", "classifier") for path, layer in changed.items()):
                 break
     return best

@@ -70,6 +70,8 @@ class NetworkReader(Describer):
                 return call(SigmoidRange, *self.value((layer.low, layer.high)))
             case "rawtorch.ConcatPool":
                 return call(ConcatPool)
+            case "fastai.AdaptiveConcatPool2d" if _is_concat_pool(layer):  # with no Flatten beside it
+                return call(nn.Sequential, call(ConcatPool), call(nn.Unflatten, 1, (-1, 1, 1)))
             case "fastai.Lambda" | "fastai.PartialLambda":
                 return call(Lambda, self.value(layer.func))
             case "fastai.Mish" | "fastai.MishJit":
