@@ -21,7 +21,7 @@ from ..data.dataset import ImageDataset
 from ..data.loaders import make_loaders, seeded
 from ..devices import pick_device
 from ..errors import InputError
-from ..fast.augment import augmented_transforms
+from ..fast.augment import training_transforms
 from ..inference.prediction import evaluating
 from .bridge import opt_func, splitter
 from .datasets import Contents, Prepare, look_into, read_ours
@@ -120,7 +120,7 @@ def _contents_of(photos: Sequence[Photo] | None, classifier: Classifier, transfo
 def _classifier_dataloaders(classifier: Classifier, split: Split | None, device: torch.device) -> fastai.DataLoaders:
     """Loaders with a classifier's classes and preprocessing: over a split, or empty."""
     preprocessing, recipe = classifier.preprocessing, classifier.recipe or Recipe()
-    train = _contents_of(split.train if split else None, classifier, augmented_transforms("standard", preprocessing))
+    train = _contents_of(split.train if split else None, classifier, training_transforms("standard", preprocessing))
     valid = _contents_of(split.valid if split else None, classifier, preprocessing.transforms())
     loaders = make_loaders(train.dataset, valid.dataset, recipe.batch_size, recipe.seed)
     dls = to_dataloaders(loaders, (train, valid), classifier.task, classifier.classes, device)

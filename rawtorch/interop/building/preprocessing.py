@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torchvision.transforms import Compose
 
-from ...data.images import VERSION_1
+from ...data.images import AS_STORED
 from ...errors import InputError
 from ..spec import Call, Loader, make
 from ...reading.preprocessing import Preprocessing, Resizing
@@ -72,8 +72,8 @@ def build_preprocessing(loader: Loader) -> Preprocessing:
             steps += _resizings(step, steps)
     if not steps:
         raise CannotConvert("a Learner that does not resize its photos", "add item_tfms=Resize(size)")
-    # fastai trained it without colour profiles, which version 1 ignores too.
-    return Preprocessing(tuple(steps), tuple(mean.tolist()), tuple(std.tolist()), decoding=VERSION_1)
+    # fastai trained it without colour profiles, and so it gets none.
+    return Preprocessing(tuple(steps), tuple(mean.tolist()), tuple(std.tolist()), decoding=AS_STORED)
 
 # %% ../../../nbs/api/interop/building/preprocessing.ipynb #5ef993b6
 def _line_shares(scale: Compose, shape: tuple[int, int], n_new: int, of_rows: bool) -> Tensor:
