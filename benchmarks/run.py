@@ -12,11 +12,12 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import as_collected
 import folders
 import variants
 from timing import HERE, Figures, brief, machine, ours, theirs, timed
@@ -162,13 +163,19 @@ def awkward(work: Path) -> Runs:
     return runs | {"breed and species": several_labels}
 
 
-def copies(work: Path) -> Runs:
-    """The tables of variants.py."""
-
+def tables(measures: Iterable[Callable[[Path], variants.Rows]], work: Path) -> Runs:
     def table_of(measure: Callable[[Path], variants.Rows]) -> Figures:
         return {"about": measure.__doc__, "rows": list(measure(work / measure.__name__))}
 
-    return {measure.__name__: partial(table_of, measure) for measure in variants.TABLES}
+    return {measure.__name__: partial(table_of, measure) for measure in measures}
+
+
+def copies(work: Path) -> Runs:
+    return tables(variants.TABLES, work)
+
+
+def collected(work: Path) -> Runs:
+    return tables(as_collected.TABLES, work)
 
 
 def classic(work: Path) -> Runs:
@@ -180,7 +187,7 @@ def classic(work: Path) -> Runs:
 
 BENCHMARKS: list[Callable[[Path], Runs]] = [
     *(frozen, predict, pets_subset, beans, pets_official, thumbnails, scale),
-    *(awkward, copies, lions_cheetahs, lessons, classic),
+    *(awkward, copies, collected, lions_cheetahs, lessons, classic),
 ]
 
 
