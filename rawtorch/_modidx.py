@@ -1173,6 +1173,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                   'rawtorch/interop/listening.py'),
                                             'rawtorch.interop.listening.Listener.before_forward': ( 'api/interop/listening.html#listener.before_forward',
                                                                                                     'rawtorch/interop/listening.py'),
+                                            'rawtorch.interop.listening.Listener.before_update': ( 'api/interop/listening.html#listener.before_update',
+                                                                                                   'rawtorch/interop/listening.py'),
                                             'rawtorch.interop.listening.Listener.finish_update': ( 'api/interop/listening.html#listener.finish_update',
                                                                                                    'rawtorch/interop/listening.py'),
                                             'rawtorch.interop.listening.Listener.layers': ( 'api/interop/listening.html#listener.layers',

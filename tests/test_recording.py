@@ -7,6 +7,7 @@ from types import ModuleType
 
 import fastai.vision.all as fastai
 import pytest
+import timm.optim
 import torch
 from torch import nn
 
@@ -102,6 +103,17 @@ def test_the_weights_are_those_that_lookahead_leaves():
     learn = make_learner(opt_func=partial(fastai.ranger, k=2))
     recording = recorded(learn, n_epochs=2)
     assert torch.equal(recording.steps[-1].update.weights, recording.weights)
+
+
+@pytest.mark.parametrize("kind", [torch.optim.Adafactor, torch.optim.RMSprop, timm.optim.Adan, timm.optim.MADGRAD])
+def test_any_optimizer_can_be_recorded(kind):
+    model, loss_func = nn.Linear(2, 2), nn.MSELoss()
+    optimizer = kind(model.parameters(), lr=0.5)
+    with record(model, loss_func) as recording:
+        for _ in range(2):
+            loss_func(model(torch.ones(1, 2)), torch.ones(1, 2)).backward()
+            optimizer.step()
+    assert [step.settings[0].lr for step in recording.steps] == [0.5, 0.5]
 
 
 def test_following_hides_no_difference_in_a_large_model(monkeypatch):

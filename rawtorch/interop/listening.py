@@ -116,6 +116,10 @@ class Listener:
             self.n_steps += 1
         step.gradients = snapshot(gradients)
 
+    def before_update(self, optimizer: Any) -> None:
+        if self.dtype is not None:
+            match_state_to_parameters(optimizer)
+
     def after_update(self, optimizer: Any) -> None:
         settings, updated = settings_of(optimizer), {}
         for place, parameter in enumerate(self.layers.parameters()):
@@ -171,7 +175,7 @@ def listening(listener: Listener) -> Iterator[Recording]:
         with (
             register_module_forward_pre_hook(listener.before_forward),
             register_module_forward_hook(listener.after_forward),
-            register_optimizer_step_pre_hook(lambda optimizer, *_: match_state_to_parameters(optimizer)),
+            register_optimizer_step_pre_hook(lambda optimizer, *_: listener.before_update(optimizer)),
             register_optimizer_step_post_hook(lambda optimizer, *_: listener.after_update(optimizer)),
             patch.object(_BaseDataLoaderIter, "__next__", noting_next),
             patch.object(torch.autograd, "backward", noting_backward),

@@ -33,13 +33,16 @@ def settings_of(optimizer: Any) -> dict[Tensor, Settings]:
     found = {}
     for group in optimizer.param_groups:
         if isinstance(optimizer, torch.optim.Optimizer):
-            momentum, beta2 = group.get("betas", (group.get("momentum", 0), group.get("alpha", 0)))
+            momentum, beta2, *_ = group.get("betas", (group.get("momentum", 0), group.get("alpha", 0)))
             decay = group.get("weight_decay", 0)
         else:
             momentum, beta2, decay = group.get("mom", 0), group.get("sqr_mom", 0), group.get("wd", 0)
+        eps = group.get("eps", 0)
+        if isinstance(eps, tuple):  # Adafactor has two
+            eps = eps[-1]
         for parameter in group["params"]:
             is_decayed = optimizer.state.get(parameter, {}).get("do_wd", True)  # fastai's mark on biases and norms
-            values = group["lr"], momentum, beta2, group.get("eps", 0), decay if is_decayed else 0
+            values = group["lr"], momentum, beta2, eps, decay if is_decayed else 0
             found[parameter] = Settings(*map(float, values))
     return found
 

@@ -24,7 +24,6 @@ from ..errors import InputError
 from .comparison import largest_difference  # noqa: F401
 from .listening import Listener, flat, listening, snapshot  # noqa: F401
 from .passes import LoadedBatch, Recording
-from .precision import match_state_to_parameters
 
 # %% ../../nbs/api/interop/recording.ipynb #e52616e0
 def _contiguous_unrounded(loss: BaseLoss, values: Tensor) -> Tensor:
@@ -38,7 +37,7 @@ def listening_with_fastai(listener: Listener) -> Iterator[Recording]:
     fastai_step = Optimizer.step
 
     def noting_step(optimizer: Optimizer, *arguments: Any, **options: Any) -> None:
-        match_state_to_parameters(optimizer)
+        listener.before_update(optimizer)
         fastai_step(optimizer, *arguments, **options)
         listener.after_update(optimizer)
 
