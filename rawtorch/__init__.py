@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 
 # The libraries that rawtorch starts read these when they are first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
