@@ -172,7 +172,7 @@ def _outcome_and_reason(file, fastai_only, out):
     try:
         port(program.learn, out, fit=program.train)
     except InputError as error:
-        return "differs" if "parts from it" in str(error) else "refused", str(error)
+        return "differs" if "parts from it" in str(error) else "refused", " ".join(str(error).split())
     except Exception as error:
         return "crashed", describe_crash(error)
     return "proved", ""

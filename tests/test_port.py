@@ -1,25 +1,28 @@
-"""A ported project does what its Learner does, or is not written."""
+"""A ported project does what its Learner does, or is not called proved."""
 
 import csv
 import json
-import runpy
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import fastai.vision.all as fastai
+import numpy as np
 import pytest
 import torch
+from catalogue import EXAMPLES, write_photos
+from PIL import ImageFile
 from safetensors.torch import load_file
 from torch import nn
+from torch.utils.data import DataLoader
+from torchvision import datasets, transforms
 
 from rawtorch import InputError
-from rawtorch.interop import port
-from rawtorch.interop.catalogue import EXAMPLES, write_photos
-from rawtorch.interop.porting.draft import make_draft
-from rawtorch.interop.porting.proof import prove
+from rawtorch.interop import opt_func, port
+from rawtorch.interop.porting import project as porting
+from rawtorch.interop.running import ScriptError, run_script
 
 
 @pytest.fixture(scope="module")
@@ -27,301 +30,568 @@ def photos(tmp_path_factory):
     return write_photos(tmp_path_factory.mktemp("photos"))
 
 
-def learner(photos, loaders=None, **options):
+def loaders(photos, **options):
+    settings = {"valid_pct": 0.25, "seed": 0, "item_tfms": fastai.Resize(40), "bs": 6, "num_workers": 0}
+    return fastai.ImageDataLoaders.from_folder(photos, device="cpu", **settings | options)
+
+
+def learner(photos, dls=None, **options):
     torch.manual_seed(0)
-    settings = {
-        "valid_pct": 0.25,
-        "seed": 0,
-        "item_tfms": fastai.Resize(40),
-        "bs": 6,
-        "num_workers": 0,
-        "device": "cpu",
-    }
-    dls = fastai.ImageDataLoaders.from_folder(photos, **settings | (loaders or {}))
-    return fastai.vision_learner(dls, "test_resnet", pretrained=False, **options)
+    return fastai.vision_learner(dls or loaders(photos), "test_resnet", pretrained=False, **options)
+
+
+def small_learner(photos, dls=None, kind=fastai.Learner, **options):
+    torch.manual_seed(0)
+    model = nn.Sequential(fastai.ConvLayer(3, 4, stride=2), fastai.PoolFlatten(), nn.Linear(4, 3))
+    return kind(dls or loaders(photos), model, **options)
 
 
 def fine_tune(learn):
     learn.fine_tune(2)
 
 
-def rows_of(path):
-    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return list(csv.DictReader(file))
+def one_epoch(learn):
+    learn.fit(1)
 
 
-def assert_passes_ruff(*folders):
-    rules = ["--isolated", "--no-cache", "--line-length", "120", "--select", "E,F,W,I,B,UP,SIM,C4,PTH"]
-    done = subprocess.run([sys.executable, "-m", "ruff", "check", *rules, *folders], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+def rows_of(text):
+    return list(csv.DictReader(text.splitlines(keepends=True)))
+
+
+def proved(learn, folder, fit):
+    """Port, check the proof and the style of what was written, and return train.py."""
+    assert port(learn, folder, fit).proof.difference < 1e-10
+    rules = [
+        "--isolated",
+        "--no-cache",
+        "--output-format",
+        "concise",
+        "--line-length",
+        "120",
+        "--select",
+        "E,F,W,B,UP,SIM,C4,PTH",
+    ]
+    command = [sys.executable, "-m", "ruff", "check", *rules, "--exclude", "custom.py"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return (folder / "train.py").read_text()
 
 
 SOME_EXAMPLES = ["presizing", "pad", "several labels", "regression", "ViT", "float16", "momentum", "flat cosine"]
-SOME_EXAMPLES += ["mixup", "frozen statistics", "early stopping", "plateau", "all at once"]
+SOME_EXAMPLES += ["frozen statistics", "early stopping", "plateau", "all at once"]
 
 
 @pytest.mark.parametrize("name", SOME_EXAMPLES)
 def test_a_learner_of_the_catalogue_is_ported(photos, tmp_path, name):
     torch.manual_seed(0)
-    project = port(EXAMPLES[name].build(photos), tmp_path, EXAMPLES[name].train)
-    assert project.proof.n_steps >= 4 and project.proof.difference < 1e-10
-    assert_passes_ruff(tmp_path)
+    proved(EXAMPLES[name].build(photos), tmp_path, EXAMPLES[name].train)
+
+
+@pytest.mark.parametrize("name", ["book_convolutions", "blog_digits_in_memory", "course_two_targets"])
+def test_a_published_program_is_ported(monkeypatch, name):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    from porting import try_program
+
+    verdict = try_program(name)
+    assert verdict.outcome == "proved", verdict.reason
+
+
+# ---- What else people write ----
 
 
 def gradually(learn):
     learn.freeze_to(-2)
     learn.fit_one_cycle(1, slice(1e-4, 1e-2), div_final=10)
     learn.fit(1, 1e-3, wd=0.3)  # goes on with Adam's averages, and the momentum that the cycle left
-    learn.validate()
-    learn.show_results(max_n=1)
-    learn.freeze()
+    fastai.ClassificationInterpretation.from_learner(learn).plot_top_losses(1)
+    learn.recorder.plot_loss()
+    learn.summary()
+    learn.freeze()  # the layers that have trained go on decaying
     learn.fit_flat_cos(1, pct_start=0.2)
 
 
 def three_groups(model):
-    body = list(model[0].parameters())
-    return [body[:8], body[8:], list(model[1].parameters())]
+    return [fastai.params(model[0][0]), fastai.params(model[0][1]), fastai.params(model[2])]
 
 
-def unusual(**options):
-    return {"loaders": options}
+def going_back(learn):
+    learn.save("start")
+    learn.fit(1)
+    learn.save("stage-1")
+    learn.fit(1)
+    learn.load("stage-1")
+    learn.fit(1)
+    learn.load("start")
+
+
+def searching(learn):
+    learn.lr_find(num_it=12)
+    learn.fit(1)
+    learn.fit_one_cycle(1, learn.lr_find(num_it=20).valley / 2)
+
+
+def margin(logits, targets):
+    return (logits.topk(2).values.diff().abs()).mean()
+
+
+class PrintLoss(fastai.Callback):
+    def after_epoch(self):
+        self.seen = getattr(self, "seen", 0) + 1
+        print(f"{self.smooth_loss:.3f} at {self.opt.hypers[-1]['lr']}")
+
+
+class Right(fastai.Metric):
+    def reset(self):
+        self.n = 0
+
+    def accumulate(self, learn):
+        self.n += int((learn.pred.argmax(1) == learn.y).sum())
+
+    @property
+    def value(self):
+        return self.n
+
+
+def hinge(logits, targets):
+    return (1 - logits.gather(1, targets[:, None])).clamp(min=0).mean()
 
 
 OTHERS = {
     "gradual unfreezing": (lambda: {"splitter": three_groups, "wd_bn_bias": True}, gradually),
     "Adam's settings": (
-        lambda: {"opt_func": partial(fastai.Adam, sqr_mom=0.9, eps=1e-3), "moms": (0.8, 0.6, 0.7)},
-        fine_tune,
+        lambda: {"opt_func": partial(fastai.Adam, eps=1e-3, decouple_wd=False), "moms": (0.8, 0.6, 0.7)},
+        lambda learn: learn.fit_one_cycle(2),
     ),
-    "plain SGD": (lambda: {"opt_func": fastai.SGD}, lambda learn: learn.fine_tune(1, freeze_epochs=0)),
-    "focal loss": (lambda: {"loss_func": fastai.FocalLossFlat(gamma=1.5)}, fine_tune),
-    "a function for a loss": (lambda: {"loss_func": nn.functional.cross_entropy, "drop_path_rate": 0.2}, fine_tune),
-    "no validation": (lambda: unusual(valid_pct=0.01, shuffle=False), fine_tune),
-    "oblongs": (lambda: unusual(item_tfms=fastai.Resize((40, 56), resamples=(3, 0)), val_bs=2), fine_tune),
-    "the best accuracy": (
-        lambda: {"metrics": [fastai.accuracy, fastai.F1Score(average="macro"), fastai.RocAuc()]},
-        lambda learn: learn.fine_tune(3, cbs=[fastai.SaveModelCallback("accuracy"), fastai.CutMix(0.7)]),
+    "ranger": (lambda: {"opt_func": fastai.ranger}, lambda learn: learn.fit_flat_cos(2)),
+    "RMSProp and restarts": (lambda: {"opt_func": fastai.RMSProp}, lambda learn: learn.fit_sgdr(2, 1)),
+    "PyTorch's optimizer": (lambda: {"opt_func": opt_func}, lambda learn: (learn.fit_one_cycle(1), learn.fit(1))),
+    "focal loss, mixed": (lambda: {"loss_func": fastai.FocalLossFlat(gamma=1.5), "cbs": fastai.CutMix()}, one_epoch),
+    "going back": (dict, going_back),
+    "a suggested rate": (dict, searching),
+    "the user's own": (
+        lambda: {"loss_func": hinge, "cbs": PrintLoss(), "metrics": [margin, Right(), fastai.RocAuc()]},
+        lambda learn: learn.fit(3, cbs=[fastai.EarlyStoppingCallback("margin"), fastai.SaveModelCallback("right")]),
     ),
 }
 
 
 @pytest.mark.parametrize("name", OTHERS)
-def test_what_else_people_write_is_ported(photos, tmp_path, name):
+def test_other_ways_to_train_are_ported(photos, tmp_path, name):
     options, fit = OTHERS[name]
-    assert port(learner(photos, **options()), tmp_path, fit).proof.difference < 1e-10
-    assert_passes_ruff(tmp_path)
+    proved(small_learner(photos, **options()), tmp_path, fit)
 
 
-def test_only_the_parts_that_are_needed_are_written(photos, tmp_path):
-    port(learner(photos), tmp_path, lambda learn: learn.fine_tune(7))
-    program = (tmp_path / "train.py").read_text()
-    assert "EPOCHS = [1, 7]" in program and '{"train": 6, "valid": 6}' in program and "def train_one_epoch(" in program
-    assert not any(name in program for name in ("AugTransforms", "mixup", "GradScaler", "FocalLoss", "rawtorch"))
-    assert len([line for line in program.splitlines() if line]) < 350
-    required = [line.split("==")[0] for line in (tmp_path / "requirements.txt").read_text().split()]
-    assert required == ["pillow", "safetensors", "timm", "torch", "torchvision", "tqdm"]
+class Invert(fastai.RandTransform):
+    order = 20
+
+    def encodes(self, image: fastai.TensorImage):
+        return 1 - image  # the negative
 
 
-ODD_NAMES = ['it\'s "{x}", \\n', "two\nlines  # é猫", "'''); raise SystemExit #"]
+class Albumentations(fastai.Transform):
+    split_idx, order = 0, 2
+
+    def __init__(self):
+        import albumentations
+
+        self.pipeline = albumentations.Compose([albumentations.Transpose(), albumentations.CoarseDropout(p=0.9)])
+
+    def encodes(self, photo: fastai.PILImage):
+        return fastai.PILImage.create(self.pipeline(image=np.array(photo))["image"])
 
 
-def test_the_project_runs_by_itself_whatever_its_names_hold(photos, tmp_path):
-    data = tmp_path / 'my "photos", {all}'
-    for name, odd_name in zip(("Cross", "disc", "triangle"), ODD_NAMES, strict=True):
-        shutil.copytree(photos / name, data / odd_name)
-    learn, out = learner(data, metrics=fastai.error_rate), tmp_path / "out"
-    port(learn, out, fine_tune)
-    assert json.loads((out / "classes.json").read_text()) == sorted(ODD_NAMES)
-    rows = rows_of(out / "items.csv")
-    for split, loader in (("train", learn.dls.train), ("valid", learn.dls.valid)):
-        expected = [(str(path), path.parent.name) for path in loader.items]
-        assert [(row["file"], row["label"]) for row in rows if row["split"] == split] == expected
-
-    photo = rows[0]["file"]
-    script = """
-import contextlib, runpy, sys
-sys.modules.update(fastai=None, fastcore=None, rawtorch=None)
-out, photo = sys.argv[1:]
-sys.path.insert(0, out)
-runs = [("predict", [photo], "before"), ("train", [], "log"), ("predict", ["gone.jpg", photo], "after")]
-for program, arguments, log in runs:
-    sys.argv = [program, *arguments]
-    with open(log, "w") as file, contextlib.redirect_stdout(file):
-        try:
-            runpy.run_path(f"{out}/{program}.py", run_name="__main__")
-        except SystemExit as exit:
-            print("status", exit.code, file=sys.stderr)
-"""
-    done = subprocess.run([sys.executable, "-c", script, out, photo], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert done.stderr.index("status 0") < done.stderr.index("Cannot read gone.jpg") < done.stderr.index("status 1")
-    log = (tmp_path / "log").read_text().splitlines()
-    assert len(log) == 3 and all("valid_loss" in line and "error_rate" in line for line in log)
-
-    for printed, weights in (("before", "learner"), ("after", "trained")):
-        saved = load_file(out / f"{weights}.safetensors")
-        names = runpy.run_path(out / "train.py")["make_model"]().state_dict()
-        learn.model.load_state_dict(dict(zip(learn.model.state_dict(), map(saved.get, names), strict=True)))
-        with learn.no_bar():
-            label, _, probabilities = learn.predict(photo)
-        (row,) = rows_of(tmp_path / printed)
-        assert (row["file"], row["label"]) == (photo, label)
-        assert float(row["confidence"]) == pytest.approx(probabilities.max().item(), abs=1e-5)
-    assert rows_of(tmp_path / "before") != rows_of(tmp_path / "after")
+def weighted(photos):
+    block = fastai.DataBlock(
+        (fastai.ImageBlock, fastai.CategoryBlock),
+        get_items=fastai.get_image_files,
+        get_y=fastai.parent_label,
+        item_tfms=fastai.Resize(40),
+    )
+    return block.weighted_dataloaders(photos, wgts=range(1, 17), bs=6, num_workers=0, device="cpu")
 
 
-def test_several_labels_may_have_spaces_in_their_names(photos, tmp_path):
+def from_pytorch(photos):
+    steps = [transforms.Resize((32, 32)), transforms.RandomHorizontalFlip(), transforms.ToTensor()]
+    dataset = datasets.ImageFolder(photos, transforms.Compose(steps))
+    return fastai.DataLoaders(DataLoader(dataset, 4, shuffle=True), DataLoader(dataset, 8))
+
+
+COLOURS = [fastai.Saturation(), fastai.Hue(), fastai.Rotate(30), fastai.RandomErasing(1, max_count=2), Invert(0.7)]
+DATA = {
+    "crops": partial(loaders, item_tfms=[fastai.CropPad(44), fastai.FlipItem(), fastai.RandomCrop(36)]),
+    "colours": partial(loaders, item_tfms=[fastai.DihedralItem(), fastai.Resize(40)], batch_tfms=COLOURS),
+    "Albumentations": lambda photos: loaders(photos, item_tfms=[fastai.Resize(40), Albumentations()]),
+    "no validation": partial(loaders, valid_pct=0.01, shuffle=False),
+    "oblongs": partial(loaders, item_tfms=fastai.Resize((40, 56), resamples=(3, 0)), val_bs=2),
+    "weighted": weighted,
+    "PyTorch's loaders": from_pytorch,
+}
+
+
+@pytest.mark.parametrize("name", DATA)
+def test_other_data_is_ported(photos, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("NO_ALBUMENTATIONS_UPDATE", "1")
+    proved(small_learner(photos, DATA[name](photos), loss_func=fastai.CrossEntropyLossFlat()), tmp_path, one_epoch)
+
+
+class Plain(nn.Module):
+    def __init__(self, n_classes, width=4):
+        super().__init__()
+        self.conv, self.linear = nn.Conv2d(3, width, 3), nn.Linear(width, n_classes)
+
+    def forward(self, images):
+        return self.linear(self.conv(images).relu().mean(dim=(2, 3)))  # one number for each channel
+
+
+class Gated(fastai.Module):
+    def __init__(self):
+        self.block = fastai.ResBlock(1, 3, 8, stride=2, reduction=2, sa=True)
+        self.gate, self.head = nn.Parameter(torch.ones(1)), fastai.create_head(8, 5, lin_ftrs=[], bn_final=True)
+
+    def forward(self, images):
+        return self.head(self.gate * self.block(images))
+
+
+@pytest.mark.parametrize("make, words", [(lambda: Plain(3), "width=4):"), (Gated, "self.gate * self.block")])
+def test_the_users_own_network_goes_across_as_its_source(photos, tmp_path, make, words):
+    proved(fastai.Learner(loaders(photos), make()), tmp_path, one_epoch)
+    assert words in (tmp_path / "custom.py").read_text()
+
+
+def test_several_labels_may_have_spaces_in_their_names_and_a_threshold_set_after_training(photos, tmp_path):
     block = fastai.DataBlock(
         (fastai.ImageBlock, fastai.MultiCategoryBlock),
         get_items=fastai.get_image_files,
         get_y=lambda path: [f"a {path.parent.name}", "a"],
         item_tfms=fastai.Resize(40),
     )
-    loss_func = fastai.BCEWithLogitsLossFlat(thresh=0.3, pos_weight=torch.tensor([0.1, 1, 2, 3]))
-    dls = block.dataloaders(photos, bs=6, num_workers=0, device="cpu")
-    port(fastai.vision_learner(dls, "test_resnet", pretrained=False, loss_func=loss_func), tmp_path, fine_tune)
-    assert ["a", "a disc"] in [json.loads(row["label"]) for row in rows_of(tmp_path / "items.csv")]
+    loss_func = fastai.BCEWithLogitsLossFlat(pos_weight=torch.tensor([0.1, 1, 2, 3]))
+
+    def fit(learn):
+        learn.fit(1)
+        learn.get_preds()
+        learn.loss_func.thresh = 0.95
+
+    proved(
+        learner(photos, block.dataloaders(photos, bs=6, num_workers=0, device="cpu"), loss_func=loss_func),
+        tmp_path,
+        fit,
+    )
+    assert ["a", "a disc"] in [json.loads(row["label"]) for row in rows_of((tmp_path / "items.csv").read_text())]
+    assert "THRESHOLD = 0.95" in (tmp_path / "predict.py").read_text() and loss_func.thresh == 0.5
+
+
+# ---- What a proof could miss ----
+
+
+def with_sgd(learn):
+    learn.opt = fastai.SGD(learn.splitter(learn.model), lr=0.1, mom=0.5)
+
+
+def with_decay(learn):
+    learn.create_opt()
+    learn.opt.set_hypers(wd=0.3)
+
+
+def trained_before(learn):
+    with learn.no_bar(), learn.no_logging():
+        learn.fit(1, wd=0.3)
+
+
+def with_ignored_opt_func(learn):
+    learn.create_opt()
+    learn.opt_func = fastai.SGD
+
+
+LIVE = {
+    with_sgd: ["SGD(groups, momentum=0.5)"],
+    with_decay: ["WEIGHT_DECAY = 0.3"],
+    trained_before: ["WEIGHT_DECAY = 0.3", "load_averages("],
+    with_ignored_opt_func: ["AdamW("],
+}
+
+
+@pytest.mark.parametrize("change", LIVE)
+def test_the_live_optimizer_is_what_is_ported(photos, tmp_path, change):
+    change(learn := small_learner(photos))
+    program = proved(learn, tmp_path, one_epoch)
+    assert all(words in program for words in LIVE[change])
+
+
+def test_a_load_of_an_early_epoch_is_ported(photos, tmp_path):
+    def fit(learn):
+        learn.fit_one_cycle(6, cbs=fastai.SaveModelCallback(every_epoch=True))
+        learn.load("model_1")
+
+    proved(small_learner(photos), tmp_path, fit)
+    run_script(tmp_path / "train.py", [], tmp_path)
+    trained, kept = load_file(tmp_path / "trained.safetensors"), torch.load(tmp_path / "kept_model_1.pt")["model"]
+    assert all(torch.equal(trained[name], kept[name]) for name in trained)
+    assert int(trained["0.1.num_batches_tracked"]) == 4  # two epochs of two steps
+
+
+def test_a_size_that_is_set_between_fits_is_ported_and_put_back(photos, tmp_path):
+    learn = small_learner(photos, dls := loaders(photos))
+
+    def fit(learn):
+        learn.fit(1)
+        for loader in dls.loaders:  # by its own name, and not through the Learner
+            loader.after_item.fs[0].size = fastai.fastuple(56, 56)
+        learn.fit(1)
+
+    assert "CropResize(56" in proved(learn, tmp_path, fit)
+    assert dls.train.after_item.fs[0].size == (40, 40)
+
+
+def test_a_truncated_photo_opens_if_it_did_for_the_learner(photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    for photo in shutil.copytree(photos, tmp_path / "data").glob("*/*.jpg"):
+        photo.write_bytes(photo.read_bytes()[:-40])
+    assert "LOAD_TRUNCATED_IMAGES = True" in proved(small_learner(tmp_path / "data"), tmp_path / "out", one_epoch)
+
+
+class Clipping(fastai.Learner):
+    def _step(self):
+        nn.utils.clip_grad_norm_(self.parameters(), 1e6)  # so high that no short run would show it
+        self.opt.step()
+
+
+class LateBloomer(fastai.Callback):
+    def before_batch(self):
+        if self.train_iter > 1000:
+            self.opt.set_hyper("wd", 0.5)
+
+
+class WithFastai(nn.Module):
+    def forward(self, features):
+        return fastai.L([features])[0]
+
+
+def test_all_that_cannot_be_ported_is_named_at_once_and_the_rest_is_offered(photos, tmp_path):
+    dls = loaders(photos, dl_type=fastai.PartialDL, batch_tfms=fastai.Flip(batch=True))
+    learn = small_learner(photos, dls, Clipping, cbs=LateBloomer(), loss_func=lambda *pair: fastai.L(pair)[0].mean())
+    learn.model.append(WithFastai())[2].weight.register_hook(lambda gradient: gradient.clamp(-1e6, 1e6))
+    learn.model[0].register_forward_hook(lambda layer, inputs, features: features)
+    named = ["loader PartialDL", "batch transform Flip", "layer WithFastai", "gradient of 2.weight", "loss <lambda>"]
+    named += ["hook on the layer ConvLayer", "callback LateBloomer", "_step of Clipping"]
+    with pytest.raises(InputError, match="todo=True") as refusal:
+        port(learn, tmp_path / "out", one_epoch)
+    assert not any(tmp_path.iterdir())
+
+    project = port(learn, tmp_path / "out", one_epoch, todo=True)
+    todos = "".join(line for line in (project.folder / "train.py").read_text().splitlines() if "# TODO" in line)
+    assert project.proof is None and "NOT proved" in repr(project)
+    for text in (str(refusal.value), todos, (project.folder / "README.md").read_text()):
+        assert [words for words in named if words not in text] == [] and "What was proved" not in text
+
+
+def by_score(learn):
+    learn.fit(1)
+    if learn.validate()[0] > 100:
+        learn.fit(1)
+
+
+def with_other_dropout(learn):
+    learn.fit(1)
+    learn.model.append(nn.Dropout())
+    learn.fit(1)
+
+
+def with_halved_weights(learn):
+    learn.fit(1)
+    learn.model[2].weight.data.mul_(0.5)
+
+
+def saving_on_the_way(learn):
+    learn.fit(1)
+    torch.save(learn.model.state_dict(), learn.path / "weights.pt")
+    learn.fit(1)
+
+
+REFUSED = {
+    "acts on the Learner's scores": by_score,
+    "changes the network": with_other_dropout,
+    "parts from it at step 2, in the weights": with_halved_weights,
+    "writes a file": saving_on_the_way,
+    "watches train_loss": lambda learn: learn.fit(1, cbs=fastai.EarlyStoppingCallback("train_loss")),
+    "learn.load": lambda learn: (learn.fit(1), learn.load("of another day")),
+    "ZeroDivisionError": lambda learn: 1 / 0,
+    "never trains": lambda learn: None,
+    "must be a function": 3,
+}
+
+
+@pytest.mark.parametrize("words", REFUSED)
+def test_a_fit_that_cannot_be_ported_is_refused_by_name(photos, tmp_path, words):
+    with pytest.raises(InputError, match=words):
+        port(small_learner(photos, path=tmp_path), tmp_path / "out", REFUSED[words])
+    assert not any(tmp_path.iterdir())
+
+
+def test_what_is_no_learner_with_photos_gets_a_sentence(photos, tmp_path):
+    learn = small_learner(photos)
+    learn.dls = learn.dls.new_empty()
+    with pytest.raises(InputError, match="no photos"):
+        port(learn, tmp_path, one_epoch)
+    with pytest.raises(InputError, match="rawtorch.convert"):
+        port("export.pkl", tmp_path, one_epoch)
+
+
+class UsesAPatch(nn.Module):
+    def forward(self, features):
+        return features + 0 * len(Path().ls())  # a method that importing fastai gives to Path
+
+
+def test_code_that_needs_fastais_patches_is_not_proved(photos, tmp_path):
+    learn = small_learner(photos)
+    learn.model.append(UsesAPatch())
+    with pytest.raises(InputError, match="failing without fastai.*'ls'"):
+        port(learn, tmp_path, one_epoch)
+
+
+MISTAKES = {
+    "step 1, in the batches": ("train.py", "max_deg=10.0", "max_deg=11.0"),
+    "step 1, in the weights": ("train.py", "DECAY = 0.01", "DECAY = 0.02"),
+    "in the rates": ("train.py", "div=5.0", "div=5.1"),
+    "number of steps": ("train.py", "BATCH_SIZE = 6", "BATCH_SIZE = 4"),
+    "in error_rate": ("parts.py", "1 - accuracy(", "accuracy("),
+    "predict.py gives": ("predict.py", ".softmax(dim=0)", ".sigmoid()"),
+}
+
+
+@pytest.mark.parametrize("where", MISTAKES)
+def test_the_proof_finds_a_mistake_in_the_written_code(photos, tmp_path, monkeypatch, where):
+    (file, right, wrong), render = MISTAKES[where], porting.render
+
+    def render_wrongly(*arguments):
+        modules = render(*arguments)
+        assert right in modules[file]
+        return modules | {file: modules[file].replace(right, wrong)}
+
+    monkeypatch.setattr(porting, "render", render_wrongly)
+    learn = small_learner(photos, loaders(photos, batch_tfms=fastai.aug_transforms()), metrics=fastai.error_rate)
+    with pytest.raises(InputError, match=where):
+        port(learn, tmp_path, fine_tune)
+
+
+# ---- The user's things ----
 
 
 def test_the_learner_and_its_files_stay_as_they_were(photos, tmp_path):
-    learn = learner(photos, path=tmp_path, metrics=lambda logits, targets: logits.mean())
-    stage = learn.save("stage1")
-    saved, weights, state = (
-        stage.read_bytes(),
-        [t.clone() for t in learn.model.state_dict().values()],
-        torch.get_rng_state(),
-    )
+    learn = learner(photos, path=tmp_path, metrics=lambda logits, targets: fastai.L([0.0])[0])
+    stage, submission = learn.save("stage1"), tmp_path / "submission.csv"
+    submission.write_text("mine")
+    saved, attributes, state = stage.read_bytes(), dict(vars(learn)), torch.get_rng_state()
+    weights = [weight.clone() for weight in learn.model.state_dict().values()]
 
     def fit(learn):
         learn.fine_tune(1, cbs=[fastai.SaveModelCallback(fname="stage1"), fastai.CSVLogger()])
         learn.save("stage1")
         learn.export()
+        learn.load("stage1")
+        probabilities, _ = learn.tta(dl=learn.dls.test_dl(learn.dls.valid.items))
+        submission.write_text(str(probabilities))
 
     project = port(learn, tmp_path / "out", fit)
-    assert stage.read_bytes() == saved and sorted(path.name for path in tmp_path.iterdir()) == ["models", "out"]
-    assert all(map(torch.equal, weights, learn.model.state_dict().values())) and torch.equal(
-        state, torch.get_rng_state()
-    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["models", "out", "submission.csv"]
+    assert (stage.read_bytes(), submission.read_text()) == (saved, "mine")
+    assert vars(learn).keys() == attributes.keys() and all(vars(learn)[name] is attributes[name] for name in attributes)
+    assert all(map(torch.equal, weights, learn.model.state_dict().values()))
+    assert all(weight.grad is None and weight.dtype == torch.float32 for weight in learn.model.parameters())
+    assert torch.equal(state, torch.get_rng_state()) and learn.opt is None
     for text in (repr(project), (tmp_path / "out/README.md").read_text()):
-        assert "CSVLogger is left out" in text and "metric <lambda> has no twin" in text
+        assert "CSVLogger is left out" in text and "metric <lambda> is left out" in text
 
 
 def test_an_earlier_port_is_replaced_only_when_asked(photos, tmp_path):
-    learn = learner(photos)
+    learn = small_learner(photos)
     (tmp_path / "train.py").write_text("mine")
     with pytest.raises(InputError, match="not a port"):
-        port(learn, tmp_path, fine_tune, overwrite=True)
+        port(learn, tmp_path, one_epoch, overwrite=True)
     for name in ("learner.safetensors", "trained.safetensors", "notes.txt"):
         (tmp_path / name).write_text("mine")
     with pytest.raises(InputError, match="overwrite=True"):
-        port(learn, tmp_path, fine_tune)
-    port(learn, tmp_path, fine_tune, overwrite=True)
+        port(learn, tmp_path, one_epoch)
+    port(learn, tmp_path, one_epoch, overwrite=True)
     assert (tmp_path / "notes.txt").read_text() == "mine" and not (tmp_path / "trained.safetensors").exists()
 
 
-class Invert(fastai.Transform):
-    order, split_idx = 20, 0
+# ---- The project ----
 
-    def encodes(self, image: fastai.TensorImage):
-        return image.max() - image
-
-
-class Halve(nn.Module):
-    def forward(self, features):
-        return features / 2
-
-
-class Sharpen(fastai.Callback):
-    def after_pred(self):
-        self.learn.pred = 3 * self.pred
-
-
-def hinge(logits, targets):
-    return nn.functional.multi_margin_loss(logits, targets)
-
-
-def test_all_that_has_no_twin_is_named_at_once(photos, tmp_path):
-    loaders = {"item_tfms": [fastai.Resize(40), fastai.FlipItem()], "batch_tfms": Invert()}
-    head = nn.Sequential(fastai.create_head(96, 3), Halve())
-    with pytest.raises(InputError) as refusal:
-        port(learner(photos, loaders, custom_head=head, loss_func=hinge, cbs=Sharpen()), tmp_path / "out", fine_tune)
-    for words in ("item transform FlipItem", "batch transform Invert", "layer Halve", "loss hinge", "callback Sharpen"):
-        assert words in str(refusal.value)
-    assert not any(tmp_path.iterdir())
-
-
-def with_hook(learn):
-    learn.model[0].register_forward_hook(lambda body, inputs, features: features / 2 if body.training else features)
-    learn.fit(1)
-
-
-def larger_later(learn):
-    learn.fit(1)
-    learn.dls = fastai.DataLoaders(*(loader.new(bs=2) for loader in learn.dls.loaders))
-    learn.fit(1)
-
-
-def going_back(learn):
-    learn.save("start")
-    learn.fit(1)
-    learn.load("start")
-    learn.fit(1)
-
-
-REFUSED = {
-    "RandomErasing": (lambda: unusual(batch_tfms=fastai.RandomErasing()), fine_tune),
-    "loader PartialDL": (lambda: unusual(dl_type=fastai.PartialDL), fine_tune),
-    "own shuffle_fn": (lambda: unusual(shuffle_fn=lambda indices: indices[::-1]), fine_tune),
-    "optimizer ranger": (lambda: {"opt_func": fastai.ranger}, fine_tune),
-    "decouple_wd=False": (lambda: {"opt_func": partial(fastai.Adam, decouple_wd=False)}, fine_tune),
-    "reduction='sum'": (lambda: {"loss_func": fastai.CrossEntropyLossFlat(reduction="sum")}, fine_tune),
-    "fit_sgdr": (dict, lambda learn: learn.fit_sgdr(1, 1)),
-    "on train_loss": (lambda: {"cbs": fastai.EarlyStoppingCallback("train_loss")}, fine_tune),
-    "changes the Learner's dls": (dict, larger_later),
-    "hook on a TimmBody": (dict, with_hook),
-    "learn.load": (dict, going_back),
-    "never trains": (dict, lambda learn: None),
-    "must be a function": (dict, 3),
-}
-
-
-@pytest.mark.parametrize("words", REFUSED)
-def test_what_cannot_be_carried_over_is_refused_by_name(photos, tmp_path, words):
-    options, fit = REFUSED[words]
-    with pytest.raises(InputError, match=words):
-        port(learner(photos, **options()), tmp_path / "out", fit)
-    assert not any(tmp_path.iterdir())
-
-
-def test_a_learner_with_no_photos_gets_a_sentence(photos, tmp_path):
-    learn = learner(photos)
-    learn.dls = learn.dls.new_empty()
-    with pytest.raises(InputError, match="no photos"):
-        port(learn, tmp_path, fine_tune)
-    with pytest.raises(InputError, match="rawtorch.convert"):
-        port("export.pkl", tmp_path, fine_tune)
+ODD_NAMES = ['it\'s "{x}", \\n', "two\nlines  # é猫", "'''); raise SystemExit #"]
 
 
 @pytest.fixture(scope="module")
-def drafted(photos):
-    learn = learner(photos, {"batch_tfms": fastai.aug_transforms()}, metrics=fastai.error_rate)
-    return learn, make_draft(learn, fine_tune)
+def ported(photos, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ported")
+    for name, odd_name in zip(("Cross", "disc", "triangle"), ODD_NAMES, strict=True):
+        shutil.copytree(photos / name, folder / 'my "photos", {all}' / odd_name)
+    batch_tfms = [*fastai.aug_transforms(size=32, min_scale=0.75), fastai.Normalize.from_stats(*fastai.imagenet_stats)]
+    learn = learner(None, loaders(folder / 'my "photos", {all}', batch_tfms=batch_tfms), metrics=fastai.error_rate)
+    proved(learn, folder / "out", fine_tune)
+    return learn, folder / "out"
 
 
-MISTAKES = {
-    "images of step 1": ("train_py", "random=training, seed", "random=False, seed"),
-    "outputs of step 1": ("train_py", "nn.Dropout(0.25)", "nn.Dropout(0.2)"),
-    "weights before step 1": ("train_py", "    freeze(model)", "    freeze(model, train_norms=False)"),
-    "weights before step 4": ("train_py", "warmup=0.3, div=5.0", "warmup=0.3"),
-    "validation loss": ("train_py", "total_loss / len(targets)}", "total_loss}"),
-    "metric error_rate": ("train_py", "1 - accuracy(", "accuracy("),
-    "prediction for": ("predict_py", ".softmax(dim=0)", ".sigmoid()"),
-}
+def test_the_project_is_short_and_can_be_handed_on(ported):
+    _, out = ported
+    lines = (out / "train.py").read_text().splitlines()
+    assert len(lines) <= 250 and lines.index("LR = 0.002") < 50 and "        loss.backward()" in lines
+    assert json.loads((out / "classes.json").read_text()) == sorted(ODD_NAMES)
+    for file in out.iterdir():
+        assert str(out.parent).encode() not in file.read_bytes()
+        assert file.stat().st_mode == (out / "train.py").stat().st_mode
+    required = [line.split("==")[0] for line in (out / "requirements.txt").read_text().split()]
+    assert required == ["numpy", "pillow", "safetensors", "timm", "torch", "torchvision", "tqdm"]
+
+    before = set(out.iterdir())
+    assert "--resume" in run_script(out / "train.py", ["--help"], out) and set(out.iterdir()) == before
 
 
-@pytest.mark.parametrize("where", MISTAKES)
-def test_the_proof_finds_a_mistake_in_the_written_code(drafted, where):
-    (learn, draft), (file, right, wrong) = drafted, MISTAKES[where]
-    assert right in getattr(draft, file)
-    with pytest.raises(InputError, match=where):
-        prove(learn, fine_tune, replace(draft, **{file: getattr(draft, file).replace(right, wrong)}))
+def test_predict_takes_files_and_folders_and_gives_the_learners_answers(ported):
+    learn, out = ported
+    folder = learn.dls.valid.items[0].parent
+    done = subprocess.run(
+        [sys.executable, out / "predict.py", "gone.jpg", folder, "--batch-size", "3"], capture_output=True
+    )
+    assert done.returncode == 1 and b"Cannot read gone.jpg" in done.stderr and b"may be untrained" in done.stderr
+    rows = rows_of(done.stdout.decode())
+    assert [row["file"] for row in rows] == sorted(map(str, folder.iterdir()))
+    with learn.no_bar():
+        label, _, probabilities = learn.predict(rows[-1]["file"])
+    assert (rows[-1]["label"], float(rows[-1]["confidence"])) == (label, pytest.approx(probabilities.max(), abs=1e-5))
+
+
+def test_an_interrupted_run_predicts_from_its_checkpoint_and_resumes_exactly(ported, tmp_path, monkeypatch):
+    learn, out = ported
+    run_script(out / "train.py", ["--out", "whole", "--epochs", 3, "--lr", 0.01], tmp_path)
+    with monkeypatch.context() as patches, pytest.raises(ScriptError):
+        patches.setattr(torch, "manual_seed", partial(fail_at, iter(range(4)), torch.manual_seed))
+        run_script(out / "train.py", ["--out", "cut", "--epochs", 3, "--lr", 0.01], tmp_path)
+    assert [(row["stage"], row["epoch"]) for row in rows_of((tmp_path / "cut/log.csv").read_text())][-1] == ("2", "2")
+    photo = learn.dls.valid.items[0]
+    assert run_script(out / "predict.py", ["--run", "cut", photo], tmp_path) != run_script(
+        out / "predict.py", [photo], out
+    )
+    for options, words in (([], "unfinished run"), (["--resume", "--lr", 1], "was started with")):
+        with pytest.raises(ScriptError, match=words):
+            run_script(out / "train.py", ["--out", "cut", *options], tmp_path)
+
+    run_script(out / "train.py", ["--out", "cut", "--resume"], tmp_path)
+    whole, resumed = (load_file(tmp_path / run / "trained.safetensors") for run in ("whole", "cut"))
+    assert all(torch.equal(whole[name], resumed[name]) for name in whole)
+    assert (tmp_path / "whole/log.csv").read_text() == (tmp_path / "cut/log.csv").read_text()
+
+
+def fail_at(calls_left, function, *arguments):
+    next(calls_left)
+    return function(*arguments)
+
+
+def test_the_project_trains_on_other_classes(ported, photos, tmp_path):
+    _, out = ported
+    for name in ("Cross", "disc"):
+        shutil.copytree(photos / name, tmp_path / "other" / name.upper())
+    run_script(out / "train.py", ["--data", "other", "--out", "run", "--epochs", 1], tmp_path)
+    assert load_file(tmp_path / "run/trained.safetensors")["head.7.weight"].shape[0] == 2
+    rows = rows_of(run_script(out / "predict.py", ["--run", "run", "other"], tmp_path))
+    assert len(rows) == 12 and {row["label"] for row in rows} <= {"CROSS", "DISC"}

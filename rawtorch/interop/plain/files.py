@@ -4,15 +4,14 @@
 
 # %% auto #0
 __all__ = ['Scores', 'Photo', 'read_sheet', 'read_data', 'names_in', 'save_weights', 'load_all_but', 'load_averages', 'waited',
-           'parse_run_options', 'RunFolder']
+           'is_finished', 'parse_run_options', 'RunFolder']
 
 # %% ../../../nbs/api/interop/plain/files.ipynb #f37ace75
 import csv
-import io
 import json
 import random
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -75,17 +74,20 @@ def names_in(label: str) -> list[str]:
     return json.loads(label) if label.startswith("[") else label.split()
 
 # %% ../../../nbs/api/interop/plain/files.ipynb #ef1b0845
-def _write(path: Path, content: bytes) -> None:
+def _write(path: Path, write: Callable[[Path], object]) -> None:
     """Only a whole file takes the place of the last one."""
     partial = path.with_suffix(".partial")
-    partial.write_bytes(content)
+    write(partial)
     partial.replace(path)
 
 
 def save_weights(weights: dict[str, Tensor], path: Path, classes: Sequence[str] = ()) -> None:
     """Write tensors as safetensors, with the classes that a model's outputs stand for."""
     apart = {name: tensor.cpu().clone(memory_format=torch.contiguous_format) for name, tensor in weights.items()}
-    _write(path, safetensors.torch.save(apart, {"classes": json.dumps(classes)}))
+    content = safetensors.torch.save(
+        apart, {"classes": json.dumps(classes)}
+    )  # save_file's files only their owner can read
+    _write(path, lambda partial: partial.write_bytes(content))
 
 
 def load_all_but(model: nn.Module, path: Path, last_layer: str) -> None:
@@ -116,6 +118,12 @@ def waited(history: Sequence[Scores], score: str, higher_is_better: bool = False
     return epochs_since_best([scores[score] for scores in history], min_delta, higher_is_better)
 
 
+def is_finished(run: Path) -> bool:
+    """Whether the run whose checkpoint is in this folder has written its last weights."""
+    trained = run / "trained.safetensors"
+    return trained.is_file() and trained.stat().st_mtime >= (run / "checkpoint.pt").stat().st_mtime
+
+
 def parse_run_options(parser: ArgumentParser, arguments: Sequence[str] | None) -> Namespace:
     """The options of a new run or, with --resume, those of the interrupted one."""
     options = parser.parse_args(arguments)
@@ -126,11 +134,11 @@ def parse_run_options(parser: ArgumentParser, arguments: Sequence[str] | None) -
         if options.resume:
             parser.error(f"there is no {checkpoint} to resume from")
         return options
-    saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
     if not options.resume:
-        if not saved["finished"]:
+        if not is_finished(options.out):
             parser.error(f"{checkpoint} is of an unfinished run; add --resume, give another --out, or delete it")
         return options
+    saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
     parser.set_defaults(**saved["options"])
     options = parser.parse_args(arguments)
     if RunFolder.fixed(options) != saved["options"]:
@@ -144,7 +152,7 @@ class RunFolder:
     def __init__(self, options: Namespace, classes: Sequence[str]) -> None:
         self.folder: Path = options.out
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.saved: dict[str, Any] = {"options": self.fixed(options), "classes": classes, "log": [], "finished": False}
+        self.saved: dict[str, Any] = {"options": self.fixed(options), "classes": classes, "log": []}
         if options.resume:
             self.saved = self.read("checkpoint")
         self.log: list[dict[str, Any]] = self.saved["log"]
@@ -159,9 +167,7 @@ class RunFolder:
         return torch.load(self.folder / f"{name}.pt", map_location="cpu", weights_only=True)
 
     def write(self, name: str, content: dict[str, Any]) -> None:
-        buffer = io.BytesIO()
-        torch.save(content, buffer)
-        _write(self.folder / f"{name}.pt", buffer.getvalue())
+        _write(self.folder / f"{name}.pt", lambda path: torch.save(content, path))
 
     def is_past(self, stage: int) -> bool:
         """Whether a resumed run had gone on to a later stage."""
@@ -201,4 +207,3 @@ class RunFolder:
     def finish(self, model: nn.Module) -> None:
         """Write the weights that predict.py uses."""
         save_weights(model.state_dict(), self.folder / "trained.safetensors", self.saved["classes"])
-        self.write("checkpoint", self.read("checkpoint") | {"finished": True})

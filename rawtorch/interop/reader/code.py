@@ -8,6 +8,7 @@ __all__ = ['Copier']
 # %% ../../../nbs/api/interop/reader/code.ipynb #04abd48b
 import ast
 import inspect
+import re
 import textwrap
 from abc import ABC, abstractmethod
 from types import FunctionType, ModuleType
@@ -86,7 +87,13 @@ class Copier(ABC):
         """Source as it will be written, once all that it uses has been copied."""
         text = without_fastai_annotations(text, scope)
         for name, thing in outer_names(text, scope).items():
-            self.bind(name, thing)
+            if isinstance(thing, ModuleType) and package_of(thing) == "fastai":  # fastai.tensor becomes tensor
+                prefixed = re.compile(rf"(?<![\w.]){name}\.(\w+)")
+                for attribute in prefixed.findall(text):
+                    self.bind(attribute, getattr(thing, attribute, None))
+                text = prefixed.sub(r"\1", text)
+            else:
+                self.bind(name, thing)
         return text
 
     def bind(self, name: str, thing: Any) -> None:

@@ -74,7 +74,7 @@ def few_items(loader: Any, indexes: list[int]) -> Any:
 class Takeover:
     """Runs `fit` on a borrowed Learner."""
 
-    METHODS = ("fit", "_do_fit", "_call_one", "lr_find", "get_preds", "validate", "save", "load", "export")
+    METHODS = ("fit", "_do_fit", "_call_one", "lr_find", "get_preds", "validate", "save", "load", "export", "summary")
 
     def __init__(self, learn: Any, answers: Answers, found: Findings | None = None) -> None:
         self.learn, self.answers, self.found = learn, answers, found or Findings()
@@ -198,3 +198,6 @@ class Takeover:
 
     def export(self, *arguments: Any, **options: Any) -> None:
         """Does nothing: no part of training reads an export."""
+
+    def summary(self) -> str:
+        return ""

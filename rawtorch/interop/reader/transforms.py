@@ -195,6 +195,9 @@ class _Pipeline:
         if kind.endswith(".ToTensor") and self.is_pillow:
             self.is_pillow, self.image = False, step(self.image) if self.image is not None else None
             return [call(torchvision.PILToTensor if kind == "fastai.ToTensor" else dataset.ToTensor)]
+        if name_of(step) == "PILBase.create" and self.image is not None and self.is_pillow:  # it is open already
+            self.image = step(self.image)
+            return []
         is_image = self.image is None or self.is_pillow or "TensorImage" in type(self.image).__name__
         if kind.startswith("fastai.") and kind != "fastai.Transform":
             if kind in _IDLE or not is_image or (kind in _ONLY_OF_PILLOW and not self.is_pillow):

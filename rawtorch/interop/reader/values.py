@@ -211,9 +211,7 @@ class Describer(Copier):
         bases = [kind for kind in type(thing).__mro__ if package_of(kind) != "fastai" and not is_users(kind)]
         if bases[0] not in (nn.Module, nn.Sequential, object):
             raise Unportable(f"is a {bases[0].__name__} whose arguments are not known")
-        entries = [
-            name for name in ("forward", "__call__", "reset", "accumulate", "value") if hasattr(type(thing), name)
-        ]
+        entries = [name for name in ("forward", "__call__", "reset", "accumulate", "value") if name in dir(type(thing))]
         if not entries:
             raise Unportable(f"holds a {type(thing).__name__}")
         name, attributes = self.rewrite_class(thing, dict.fromkeys(entries), bases[0])
