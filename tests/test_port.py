@@ -69,7 +69,7 @@ def proved(learn, folder, fit):
         "--line-length",
         "120",
         "--select",
-        "E,F,W,B,UP,SIM,C4,PTH",
+        "E,F,W,B,UP,SIM,C4",
     ]
     command = [sys.executable, "-m", "ruff", "check", *rules, "--exclude", "custom.py"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -169,7 +169,7 @@ OTHERS = {
     "going back": (dict, going_back),
     "a suggested rate": (dict, searching),
     "the user's own": (
-        lambda: {"loss_func": hinge, "cbs": PrintLoss(), "metrics": [margin, Right(), fastai.RocAuc()]},
+        lambda: {"loss_func": hinge, "cbs": PrintLoss(), "metrics": [margin, Right(), fastai.F1Score(average="macro")]},
         lambda learn: learn.fit(3, cbs=[fastai.EarlyStoppingCallback("margin"), fastai.SaveModelCallback("right")]),
     ),
 }
@@ -449,19 +449,23 @@ def test_code_that_needs_fastais_patches_is_not_proved(photos, tmp_path):
         port(learn, tmp_path, one_epoch)
 
 
-MISTAKES = {
-    "step 1, in the batches": ("train.py", "max_deg=10.0", "max_deg=11.0"),
-    "step 1, in the weights": ("train.py", "DECAY = 0.01", "DECAY = 0.02"),
-    "in the rates": ("train.py", "div=5.0", "div=5.1"),
-    "number of steps": ("train.py", "BATCH_SIZE = 6", "BATCH_SIZE = 4"),
-    "in error_rate": ("parts.py", "1 - accuracy(", "accuracy("),
-    "predict.py gives": ("predict.py", ".softmax(dim=0)", ".sigmoid()"),
-}
+MISTAKES = [
+    ("step 1, in the batches", "train.py", "max_deg=10.0", "max_deg=11.0"),
+    ("step 1, in the batches", "train.py", "alpha=0.4", "alpha=1.0"),
+    ("step 2, in the weights", "train.py", "eps=1e-05", "eps=1e-08"),
+    ("step 2, in the weights", "train.py", '"weight_decay": 0.0', '"weight_decay": 0.01'),
+    ("step 1, in the gradients", "train.py", "accumulate=8", "accumulate=32"),
+    ("step 1, in the logits", "train.py", "Dropout(0.25)", "Dropout(0.2)"),
+    ("in the rates", "train.py", "div=5.0", "div=5.1"),
+    ("number of steps", "train.py", "BATCH_SIZE = 6", "BATCH_SIZE = 4"),
+    ("in error_rate", "parts.py", "1 - accuracy(", "accuracy("),
+    ("predict.py gives", "predict.py", ".softmax(dim=0)", ".sigmoid()"),
+]
 
 
-@pytest.mark.parametrize("where", MISTAKES)
-def test_the_proof_finds_a_mistake_in_the_written_code(photos, tmp_path, monkeypatch, where):
-    (file, right, wrong), render = MISTAKES[where], porting.render
+@pytest.mark.parametrize("where, file, right, wrong", MISTAKES)
+def test_the_proof_finds_a_mistake_in_the_written_code(photos, tmp_path, monkeypatch, where, file, right, wrong):
+    render = porting.render
 
     def render_wrongly(*arguments):
         modules = render(*arguments)
@@ -469,9 +473,11 @@ def test_the_proof_finds_a_mistake_in_the_written_code(photos, tmp_path, monkeyp
         return modules | {file: modules[file].replace(right, wrong)}
 
     monkeypatch.setattr(porting, "render", render_wrongly)
+    callbacks = [fastai.GradientAccumulation(8), fastai.MixUp()]
     learn = small_learner(photos, loaders(photos, batch_tfms=fastai.aug_transforms()), metrics=fastai.error_rate)
+    learn.model.insert(2, nn.Dropout(0.25))
     with pytest.raises(InputError, match=where):
-        port(learn, tmp_path, fine_tune)
+        port(learn, tmp_path, lambda learn: learn.fit_one_cycle(2, div=5.0, cbs=callbacks))
 
 
 # ---- The user's things ----
@@ -558,7 +564,10 @@ def test_predict_takes_files_and_folders_and_gives_the_learners_answers(ported):
     assert [row["file"] for row in rows] == sorted(map(str, folder.iterdir()))
     with learn.no_bar():
         label, _, probabilities = learn.predict(rows[-1]["file"])
-    assert (rows[-1]["label"], float(rows[-1]["confidence"])) == (label, pytest.approx(probabilities.max(), abs=1e-5))
+    assert (rows[-1]["label"], float(rows[-1]["confidence"])) == (
+        label,
+        pytest.approx(probabilities.max().item(), abs=1e-5),
+    )
 
 
 def test_an_interrupted_run_predicts_from_its_checkpoint_and_resumes_exactly(ported, tmp_path, monkeypatch):

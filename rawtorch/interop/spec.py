@@ -73,7 +73,12 @@ def call(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Ca
 def make(value: Any, custom: dict[str, Any] | None = None) -> Any:
     """The thing that a call or a name describes. `custom` is what `run_custom` gives."""
     if isinstance(value, Name):
-        return (custom or {})[value.last] if value.path.startswith("custom.") else pkgutil.resolve_name(value.path)
+        owner, _, last = value.path.rpartition(".")
+        if owner == "custom":
+            return (custom or {})[last]
+        # The attribute comes first: torchvision.models.alexnet is a function, and also a module.
+        attribute = getattr(pkgutil.resolve_name(owner), last, None) if owner else None
+        return pkgutil.resolve_name(value.path) if attribute is None else attribute
     if isinstance(value, Call):
         return make(value.function, custom)(*make(value.arguments, custom), **make(value.options, custom))
     if isinstance(value, dict):

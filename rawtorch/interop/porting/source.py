@@ -32,7 +32,7 @@ _SHORT |= {"PIL.Image": "from PIL import Image", "PIL.ImageFile": "from PIL impo
 def _split_path(name: Name) -> tuple[str, str]:
     """A name's module, and the rest."""
     words = name.path.split(".")
-    n = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in sys.modules), 1)
+    n = next((n for n in range(len(words) - 1, 1, -1) if ".".join(words[:n]) in sys.modules), 1)
     return ".".join(words[:n]), ".".join(words[n:])
 
 
