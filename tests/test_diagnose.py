@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 import torchvision
 from PIL import Image, ImageFilter
+from safetensors.torch import save_file
 from sklearn.datasets import load_sample_images
 from torch import nn
 from torch.optim import lr_scheduler
@@ -22,7 +23,7 @@ from torchvision.transforms import v2
 import rawtorch
 from rawtorch.data.augmentation import AugmentedBatches, AugTransforms
 from rawtorch.data.dataset import CropResize, ImageDataset
-from rawtorch.interop import compare, diagnose, from_learner, record
+from rawtorch.interop import compare, diagnose, from_learner, opt_func, record
 from rawtorch.models.transfer import fastai_head, hold_statistics
 from rawtorch.training.mixing import with_mixing
 from rawtorch.training.steps import make_full_step, sgd, with_held_statistics
@@ -489,8 +490,8 @@ def test_the_advice_for_presizing_ends_it(shapes):
     for size in (16, 24, 32):
         (finding,) = diagnose(learn, loader=loader(size, normalize), model=learn.model).findings
         assert finding.cause == "presizing"
-    mended = eval(finding.fix, globals(), {"loader": loader(32)})
-    assert diagnose(learn, loader=mended, model=learn.model).causes == []
+    fixed = eval(finding.fix, globals(), {"loader": loader(32)})
+    assert diagnose(learn, loader=fixed, model=learn.model).causes == []
 
 
 @pytest.mark.parametrize("augment", [[], fastai.aug_transforms(size=32)], ids=["plain", "presized"])
@@ -584,3 +585,85 @@ def test_a_piece_that_saves_a_checkpoint_is_stopped(shapes, tmp_path, culprit):
     with pytest.raises(rawtorch.InputError, match=f"`{culprit}` writes to"):
         diagnose(learn, **pieces)
     assert best.read_bytes() == b"trained"
+
+
+def test_safetensors_is_stopped_too_and_a_validation_never_gets_to_its_saving(shapes, tmp_path):
+    learn, best = small_learner(shapes), tmp_path / "best"
+    best.write_bytes(b"trained")
+    with pytest.raises(rawtorch.InputError, match="`step` writes to"):
+        diagnose(learn, optimizer=rawtorch.adamw(learn.model), step=lambda *_: save_file({"a": torch.ones(1)}, best))
+
+    def validate(model, loader):
+        rawtorch.validate(model, loader)
+        best.write_text("a new best")
+
+    assert diagnose(learn, validate=validate).causes == [] and best.read_bytes() == b"trained"
+
+
+def test_a_scheduler_that_only_the_step_knows_stays_where_it_is(shapes):
+    learn = small_learner(shapes)
+    optimizer = rawtorch.adamw(learn.model)
+    parts = [lr_scheduler.LinearLR(optimizer, total_iters=2), lr_scheduler.CosineAnnealingWarmRestarts(optimizer, 4)]
+    scheduler = lr_scheduler.SequentialLR(optimizer, parts, [2])
+    before = deepcopy((scheduler.state_dict(), optimizer.state_dict()))
+    step = rawtorch.make_step(learn.model, optimizer, scheduler)
+    diagnosis = diagnose(learn, optimizer=optimizer, step=step, fit=lambda learn: learn.fit_one_cycle(2))
+    assert not diagnosis.findings and diagnosis.unchecked["schedule"] == "give `scheduler`"
+    diagnose(learn, scheduler=scheduler, step=step, fit=lambda learn: learn.fit_one_cycle(2))
+    assert (scheduler.state_dict(), optimizer.state_dict()) == before
+
+
+@pytest.mark.parametrize(
+    "hook, cause", [(torch.Tensor.detach, "frozen layers"), (lambda x: 3 * x - 2 * x.detach(), "unknown")]
+)
+def test_a_model_that_differs_only_on_the_way_back(shapes, hook, cause):
+    learn = small_learner(shapes)
+    model = deepcopy(learn.model)
+    model[1].register_forward_pre_hook(lambda layer, inputs: hook(inputs[0]))
+    assert [(finding.stage, finding.cause) for finding in diagnose(learn, model=model).findings] == [
+        ("gradients", cause)
+    ]
+
+
+@pytest.mark.parametrize(
+    "theirs, ours, causes",
+    [
+        (fastai.Adam, sgd, ["other optimizer"]),
+        (fastai.RAdam, rawtorch.adamw, ["unknown"]),
+        (fastai.RMSProp, lambda model: torch.optim.RMSprop(model.parameters(), 1e-3), []),
+        (opt_func, rawtorch.adamw, []),
+        (opt_func, partial(rawtorch.adamw, eps=1e-8), ["Adam's eps"]),
+    ],
+)
+def test_optimizers_of_other_kinds(shapes, theirs, ours, causes):
+    learn = small_learner(shapes, opt_func=theirs)
+    diagnosis = diagnose(learn, optimizer=ours(learn.model), fit=lambda learn: learn.fit(1))
+    assert diagnosis.causes == causes and "update" not in diagnosis.unchecked, diagnosis
+
+
+def test_what_one_stage_hands_to_the_next(shapes):
+    learn = small_learner(shapes)
+    optimizer = rawtorch.adamw(learn.model)
+
+    def causes(*earlier):
+        return diagnose(learn, optimizer=optimizer, earlier_stages=earlier, fit=lambda x: (x.fit(1), x.fit(1))).causes
+
+    assert causes(lambda: optimizer) == []
+    assert causes(lambda: rawtorch.adamw(learn.model)) == ["optimizer's averages"]
+    assert causes() == causes(lambda: optimizer, lambda: optimizer) == ["number of stages"]
+
+
+def test_a_learner_that_cannot_be_ported_is_still_diagnosed(shapes):
+    class Clipping(fastai.Learner):
+        def _step(self):
+            nn.utils.clip_grad_norm_(self.model.parameters(), 0.1)
+            super()._step()
+
+    def squared(logits, labels):
+        return fastai.L([F.cross_entropy(logits, labels, reduction="none")])[0].square().mean()
+
+    learn = Clipping(small_learner(shapes).dls, small_model(3), squared)
+    assert causes_with(learn) == ["unknown"]
+    optimizer = rawtorch.adamw(learn.model)
+    diagnosis = diagnose(learn, optimizer=optimizer, step=make_full_step(learn.model, optimizer, loss_func=squared))
+    assert not diagnosis.findings and "_step of Clipping" in diagnosis.headline

@@ -1,4 +1,4 @@
-"""A user's `fit` function is run on a copy, and neither their Learner nor their files may change."""
+"""A user's `fit` function is tried on their own Learner, and neither that nor their files may change."""
 
 import shutil
 from copy import deepcopy
@@ -12,8 +12,8 @@ from torch import nn
 
 from rawtorch.errors import InputError
 from rawtorch.interop import opt_func
-from rawtorch.interop.diagnosis.rehearsal import rehearse
-from rawtorch.interop.diagnosis.sandbox import sandbox
+from rawtorch.interop.reader.learner import read_learner, rehearsed
+from rawtorch.interop.reader.takeover import Answers, Takeover, borrowed
 
 
 def make_learner(**options):
@@ -41,8 +41,8 @@ def files():
 
 
 def really_train(learn, fit):
-    with sandbox(learn) as twin:
-        fit(twin)
+    with borrowed(learn, fit):
+        Takeover(learn, Answers()).run(fit)
 
 
 KEPT_APART = {
@@ -53,55 +53,68 @@ KEPT_APART = {
     "best model": lambda learn: (learn.fit(2, cbs=fastai.SaveModelCallback(fname="best")), learn.load("best")),
     "save and load": lambda learn: learn.load(learn.save("stage2").stem),
     "rate finder": lambda learn: learn.lr_find(num_it=8, show_plot=False, suggest_funcs=None),
-    "own path": lambda learn: torch.save(learn.model.state_dict(), learn.path / "weights.pth"),
 }
 
 
-@pytest.mark.parametrize("run", [rehearse, really_train])
-@pytest.mark.parametrize("ending", KEPT_APART)
-def test_what_the_copy_saves_is_kept_apart(learn, run, ending):
+@pytest.mark.parametrize("run", [read_learner, really_train])
+@pytest.mark.parametrize("action", KEPT_APART)
+def test_what_the_learner_saves_is_kept_apart(learn, run, action):
     before, weights, callbacks = files(), deepcopy(learn.model.state_dict()), list(learn.cbs)
-    run(learn, lambda learn: (learn.fine_tune(1), KEPT_APART[ending](learn)))
+    run(learn, lambda learn: (learn.fine_tune(1), KEPT_APART[action](learn), learn.fit(1)))
     assert files() == before
     assert all(map(torch.equal, weights.values(), learn.model.state_dict().values()))
     assert list(learn.cbs) == callbacks and all(callback.learn is learn for callback in callbacks)
 
 
-REFUSED = {
+WRITES = {
     "torch.save": lambda learn: torch.save(learn.model.state_dict(), "models/stage1.pth"),
+    "own path": lambda learn: torch.save(learn.model.state_dict(), learn.path / "weights.pth"),
     "safetensors": lambda learn: safetensors.torch.save_file(learn.model.state_dict(), "models/stage1.pth"),
     "text": lambda learn: Path("history.csv").write_text(""),
-    "new folder": lambda learn: Path("runs").mkdir(),
     "delete": lambda learn: Path("export.pkl").unlink(),
     "delete folder": lambda learn: shutil.rmtree("models"),
     "move": lambda learn: shutil.move(learn.save("new"), "models/stage1.pth"),
-    "another path": lambda learn: (setattr(learn, "path", Path()), learn.save("stage1")),
 }
 
 
-@pytest.mark.parametrize("ending", REFUSED)
-def test_any_other_write_is_refused_before_it_happens(learn, ending):
-    before = files()
-    with pytest.raises(InputError, match="`fit` writes to"):
-        rehearse(learn, lambda learn: (learn.fit(1), REFUSED[ending](learn)))
+@pytest.mark.parametrize("action", WRITES)
+def test_any_other_write_is_never_reached_or_is_refused_before_it_happens(learn, action):
+    before, write = files(), WRITES[action]
+
+    def at_the_end(learn):
+        learn.fit(1)
+        write(learn)
+
+    def on_the_way(learn):
+        learn.fit(1)
+        write(learn)
+        learn.fit(1)
+
+    read_learner(learn, at_the_end)
+    with pytest.raises(InputError, match="`fit` writes"):
+        read_learner(learn, on_the_way)
     assert files() == before
     torch.save({}, "afterwards.pth")
 
 
-def test_a_function_that_uses_the_original_is_stopped(learn):
-    before = files()
-    with pytest.raises(InputError, match="the Learner that it is given"):
-        rehearse(learn, lambda _: learn.fit(1))
-    with pytest.raises(InputError, match="stage1.pth"):
-        rehearse(learn, lambda twin: (twin.fit(1), learn.save("stage1")))
-    assert files() == before
+def test_a_function_that_names_the_learner_or_moves_its_path_changes_nothing(learn):
+    def fit(_):
+        learn.fit(1)
+        learn.path = Path()
+        learn.save("stage1")
+        learn.fit(1)
+
+    before, weight = files(), learn.model[0].weight.detach().clone()
+    really_train(learn, fit)
+    assert files() == before and torch.equal(learn.model[0].weight, weight)
 
 
-def test_the_copy_loads_the_users_own_weights(learn):
+def test_the_users_own_weights_can_be_loaded(learn):
     saved = learn.model[0].weight.detach().clone()
     nn.init.zeros_(learn.model[0].weight)
-    rehearsal = rehearse(learn, lambda learn: learn.load("stage1").fit(1))
-    assert torch.equal(rehearsal.learn.model[0].weight, saved) and rehearsal.fits[0].loaded == ["stage1"]
+    with rehearsed(learn, lambda learn: learn.load("stage1").fit(1)):
+        assert torch.equal(learn.model[0].weight, saved)
+    assert not learn.model[0].weight.any()
 
 
 @pytest.mark.parametrize("optimizer", [fastai.Adam, opt_func])
@@ -112,14 +125,14 @@ def test_a_rehearsal_has_the_rates_of_real_training(optimizer):
         learn.fit(1, 1e-4, cbs=fastai.MixUp)
 
     learn, real = make_learner(opt_func=optimizer), []
-    fits = rehearse(learn, fit).fits
-    note = fastai.Callback(after_step=lambda c: real.append([{"lr": h["lr"], "mom": h["mom"]} for h in c.opt.hypers]))
+    stages = read_learner(learn, fit).stages
+    note = fastai.Callback(after_step=lambda c: real.append([[h["lr"], h["mom"]] for h in c.opt.hypers]))
     with learn.no_bar(), learn.no_logging():
         fit(learn.add_cb(note))
-    assert [step for fit in fits for step in fit.plan] == real
-    assert [fit.method for fit in fits] == ["fit_one_cycle", "fit_one_cycle", "fit_flat_cos", "fit"]
-    assert [str(fit.callbacks) for fit in fits] == ["[GradientClip]", "[GradientClip]", "[]", "[MixUp]"]
-    assert [fit.new_optimizer for fit in fits] == [True, True, False, False]
-    assert [fit.trainable[0] for fit in fits] == [False, True, True, True]
-    assert [fit.hypers[-1]["lr"] for fit in fits] == [2e-3, 1e-3, 3e-3, 1e-4]
-    assert fits[1].arguments["pct_start"] == 0.3 and fits[2].hypers[0]["wd"] == 0.1
+    assert [step for stage in stages for step in stage.plan.tolist()] == real
+    assert [stage.schedule and stage.schedule.name for stage in stages] == ["one_cycle", "one_cycle", "flat_cos", None]
+    assert [stage.callbacks for stage in stages] == [("GradientClip",), ("GradientClip",), (), ("MixUp",)]
+    assert [stage.keeps_averages for stage in stages] == [False, False, True, True]
+    assert [0 in stage.trainable for stage in stages] == [False, True, True, True]
+    assert [stage.rates[-1] for stage in stages] == [2e-3, 1e-3, 3e-3, 1e-4]
+    assert stages[1].schedule.options["warmup"] == 0.3 and stages[2].optimizer.weight_decay == 0.1

@@ -6,7 +6,7 @@ from typing import Any
 # A name's module is imported on first use, so that converting an export needs no fastai.
 _MODULES = {
     "compare": "comparison",
-    "diagnose": "diagnosis.stages",
+    "diagnose": "diagnosis.diagnosing",
     "from_learner": "conversion",
     "opt_func": "bridge",
     "plain_dataloaders": "bridge",
