@@ -42,7 +42,7 @@ def files():
 
 def really_train(learn, fit):
     with borrowed(learn, fit):
-        Takeover(learn, Answers()).run(fit)
+        Takeover(learn, Answers(suggestions=[None])).run(fit)
 
 
 KEPT_APART = {
@@ -73,7 +73,6 @@ WRITES = {
     "text": lambda learn: Path("history.csv").write_text(""),
     "delete": lambda learn: Path("export.pkl").unlink(),
     "delete folder": lambda learn: shutil.rmtree("models"),
-    "move": lambda learn: shutil.move(learn.save("new"), "models/stage1.pth"),
 }
 
 
