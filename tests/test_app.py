@@ -2,36 +2,31 @@
 
 import shutil
 import socket
-from dataclasses import replace
 from pathlib import Path
 
 import httpx
-import pytest
-from conftest import refusal
+import numpy as np
+from conftest import TINY, refusal
+from PIL import Image
 
 import rawtorch
 from rawtorch.workflows import serving
 from rawtorch.workflows.serving import answer_for
 
 
-@pytest.fixture(scope="module")
-def classifier(model_folder):
-    return rawtorch.load(model_folder)
-
-
-def test_an_answer_is_that_of_predict(cli, classifier, model_folder, shapes):
-    photo = shapes / "disc" / "1.jpg"
+def test_an_answer_is_that_of_predict(cli, model_folder, shapes):
+    classifier, photo = rawtorch.load(model_folder), shapes / "disc" / "1.jpg"
     answer, (prediction,) = answer_for(classifier, photo, str(photo)), classifier.predict(photo)
     assert answer["title"] == prediction.label
     assert list(answer["csv"].values()) == cli("predict", model_folder, photo)[1].splitlines()
     assert answer_for(classifier, photo, '=a"<b>.jpg')["csv"]["row"].startswith('"\'=a""<b>.jpg",')
 
 
-def test_an_unfamiliar_photo_gets_no_label_and_a_damaged_file_a_sentence(classifier, shapes, tmp_path, monkeypatch):
-    (prediction,) = classifier.predict(photo := shapes / "disc" / "1.jpg")
-    monkeypatch.setattr(classifier, "predict", lambda image: [replace(prediction, unfamiliar=True)])
-    answer = answer_for(classifier, photo, "1.jpg")
-    assert answer["title"] == "Unlike the training photos" and len(answer["pictures"]) == 1
+def test_an_unfamiliar_photo_gets_no_label_and_a_damaged_file_a_sentence(shapes, tmp_path):
+    classifier = rawtorch.train(shapes, **TINY | {"size": 64})  # at 32 pixels, noise has the features of a shape
+    Image.fromarray(np.random.default_rng(0).integers(0, 2, (64, 64), np.uint8) * 255).save(tmp_path / "noise.png")
+    answer = answer_for(classifier, tmp_path / "noise.png", "noise.png")
+    assert answer["title"] == "Unlike the training photos" and answer["csv"]["row"].endswith(",true")
     assert not any(name in answer["title"] + answer["detail"] for name in classifier.classes)
     (tmp_path / "broken.jpg").write_text("no photo")
     assert answer_for(classifier, tmp_path / "broken.jpg", "broken.jpg")["detail"].startswith("Cannot read this file: ")

@@ -21,6 +21,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from conftest import TINY
@@ -248,7 +249,7 @@ def test_the_app_answers_photos_and_a_folder(page, cli, jobs, sample, tmp_path, 
     for name in (f"1/disc/{ODD}3.jpg", "1/disc/1.jpg", "1/triangle/1.jpg"):
         save(rawtorch.open_image(folder / name), card / name)
     save(rawtorch.open_image(folder / "1/disc/5.jpg").resize((400, 100)), card / "long.png")
-    save(Image.effect_noise((64, 64), 500), card / "noise.png")
+    save(Image.fromarray(np.random.default_rng(0).integers(0, 2, (64, 64), np.uint8) * 255), card / "noise.png")
     (card / "broken.jpg").write_text("no photo")
     (card / "film.mp4").write_text("no photo")
     (tmp_path / "huge.jpg").write_bytes(bytes(10**6 + 1))

@@ -103,7 +103,7 @@ def next_steps(
     if n_absent > results.counts.n_train / 10:
         steps.append(
             f"Put these photos with the {n_absent:,} that the saved model learned from, and train on all of them, "
-            "without --model or --epochs."
+            "without --model or --epochs. Only the new photos take time, as the others are cached."
         )
     if results.suspects:
         steps.append(f"Check {counted(len(results.suspects), 'label')} that may be wrong.")

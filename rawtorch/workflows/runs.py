@@ -151,7 +151,7 @@ def start_run(plan: Plan, device: str | None = None) -> Run:
         if not has_probe and recipe.epochs == 0:
             raise InputError(
                 f"{folder} is trained already; to add photos, put them with the earlier ones and train on all of them "
-                "without --model, or give --epochs to fine-tune this model."
+                "without --model, which the cache makes quick, or give --epochs to fine-tune this model."
             )
     stages = _stages(classifier.model, recipe, warm_up_head=head_is_new and recipe.pretrained and not has_probe)
 

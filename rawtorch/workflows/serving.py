@@ -70,8 +70,9 @@ def start_app(classifier: Classifier, title: str, host: str, port: int | None, o
     def answer(upload: dict[str, str]) -> dict[str, Any]:
         path = Path(upload["path"])
         with one_at_a_time:
-            if path not in map(Path, list(demo.upload_file_set)):
+            if upload["path"] not in demo.upload_file_set:
                 return {"detail": "This file was not uploaded; drop it again."}
+            demo.upload_file_set.remove(upload["path"])
             try:
                 return answer_for(classifier, path, upload["name"])
             finally:
@@ -102,9 +103,7 @@ def start_app(classifier: Classifier, title: str, host: str, port: int | None, o
         inbrowser=open_browser,
         max_file_size=MOST_MEGABYTES * 10**6,
         app_kwargs={"routes": [Route("/gradio_api/file{anything:path}", Response(status_code=403))]},
-        theme=gr.themes.Base(
-            font=["system-ui", "sans-serif"], font_mono=["monospace"]
-        ),  # Gradio's own come from Google
+        theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"]),  # so that no font is fetched
         # Given outright, as variables in the environment could turn them on.
         share=False,
         ssr_mode=False,
@@ -128,9 +127,7 @@ def app(
 ) -> None:
     """Serve a model's page until Ctrl-C."""
     if not find_spec("gradio"):
-        raise InputError(
-            "The app needs Gradio, which is in rawtorch's extra `app`; install it with: pip install gradio"
-        )
+        raise InputError("The app needs Gradio; install it with: pip install gradio")
     if port is not None and not 0 < port < 2**16:
         raise InputError(f"--port must be from 1 to 65535, not {port}.")
     classifier = as_classifier(model, device)
