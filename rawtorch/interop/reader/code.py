@@ -51,7 +51,8 @@ class Copier(ABC):
         if package_of(thing) == "fastai":
             if thing.__name__ in _STAND_INS:
                 return name_for(_STAND_INS[thing.__name__])
-            if not (isinstance(thing, FunctionType) and thing.__module__ in _COPIED_MODULES):
+            is_plain = thing.__module__ in _COPIED_MODULES or thing.__name__ in ("noop", "ifnone")
+            if not (isinstance(thing, FunctionType) and is_plain):
                 raise Unportable(f"uses fastai's {thing.__name__}")
         elif not is_users(thing):
             try:
@@ -109,7 +110,7 @@ class Copier(ABC):
         Its `__init__` only stores them. That serves where the real one uses fastai, or its arguments are not known.
         """
         kind, own = type(thing), attributes_of(thing)
-        is_new = self.claim(kind.__name__, kind)
+        self.claim(kind.__name__, kind)
         attributes = {name: own[name] for key in ("_parameters", "_buffers", "_modules") for name in own.get(key, ())}
         sources: dict[str, str] = {}
         wanted = [*methods, *(["p"] if base is transforms.RandTransform else [])]
@@ -133,9 +134,9 @@ class Copier(ABC):
             attributes = {name: value for name, value in attributes.items() if name not in own["_modules"]}
 
         text = self.class_text(kind, base, list(attributes), list(sources.values()))
-        if not is_new and self.found.custom.get(kind.__name__, text) != text:
+        known = self.found.custom.setdefault(kind.__name__, text)
+        if sorted(re.findall(r"\w+", known)) != sorted(re.findall(r"\w+", text)):  # their order may differ
             raise Unportable(f"is one of several {kind.__name__}s with different attributes")
-        self.found.custom[kind.__name__] = text
         return Name(f"custom.{kind.__name__}"), attributes
 
     def class_text(self, kind: type, base: type, attributes: list[str], methods: list[str]) -> Source:

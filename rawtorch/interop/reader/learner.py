@@ -123,6 +123,8 @@ def rehearsed(learn: Any, fit: Fit | None, answers: Answers | None = None) -> It
     """The Spec. Inside the block the Learner is as `fit` leaves it, untrained, and afterwards it is as it was."""
     if not isinstance(learn, fastai.Learner):
         raise InputError(f"A {type(learn).__name__} is no live Learner; for an export, use rawtorch.convert.")
+    if type(learn.dls.loaders[0]).__module__.startswith(("fastai.tabular", "fastai.text")):
+        raise InputError("Cannot carry over a model of tables or of text; keep this model in fastai.")
     if not (fit is None or callable(fit)):
         raise InputError("`fit` must be a function of the Learner, such as lambda learn: learn.fine_tune(3).")
     fit, answers = fit or (lambda learn: learn.fit(0)), answers or Answers()
