@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import fastai.vision.all as fastai
 import pytest
 import torch
+from conftest import planned
 from scipy.stats import binomtest
 from torch import nn
 from torch.utils.data import TensorDataset
@@ -17,6 +18,7 @@ from rawtorch import InputError, adamw, find_lr, fine_tune, make_loaders, set_se
 from rawtorch.inference.scores import interval
 from rawtorch.models.transfer import layer_groups
 from rawtorch.processes import local_shard
+from rawtorch.saving.checkpoints import Checkpoint
 from rawtorch.training.loop import EpochResult
 from rawtorch.training.mixing import SmoothedCrossEntropy
 from rawtorch.training.schedule import RateSearch, TrainingState, fine_tune_stages, train_stages
@@ -222,6 +224,15 @@ def test_the_scale_of_float16_is_resumed():
     assert state.scaler["scale"] < 2**22
     *_, (resumed, _) = run(model, state)
     assert same_state(resumed.state_dict(), unbroken.state_dict())
+
+
+def test_a_jobs_checkpoint_holds_the_scale_that_its_steps_used(shapes, tmp_path, monkeypatch):
+    for module in ("runs", "choices"):
+        monkeypatch.setattr(f"rawtorch.workflows.{module}.autocast_dtype", lambda precision, device: torch.float16)
+    checkpoint = Checkpoint(tmp_path, {})
+    list(run_epochs.train_epochs(planned(shapes, model="test_vit", pretrained=False, size=16, epochs=1), checkpoint))
+    state = checkpoint.load().state.scaler
+    assert (state["scale"], state["_growth_tracker"]) != (2**16, 0)  # those of a scaler that has taken no step
 
 
 def test_workers_do_not_change_which_batches_the_epochs_meet():

@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
+import torch
 from torch import nn
 
 from ..console import say
@@ -48,6 +49,7 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
 
     if run.stages and not _has_stalled(run, progress):
         train_batches, valid_batches = make_batches(run, len(progress.history), workers)
+        scaler = torch.amp.GradScaler(device_of(model).type) if run.dtype == torch.float16 else None
         with seeded(0), _data_parallel(model) as parallel_model:  # `seeded` gives the caller's generators back
             _seed_dropout(run, len(progress.history))
             for result, state in train_stages(
@@ -59,9 +61,10 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
                 run.classifier.task.metric(),
                 make_optimizer=partial(make_optimizer, recipe),
                 make_scheduler=partial(make_scheduler, recipe),
-                make_step=partial(make_recipe_step, recipe, len(run.classifier.classes)),
+                make_step=partial(make_recipe_step, recipe, len(run.classifier.classes), scaler=scaler),
                 first_epoch=int(run.has_probe),
                 resume=progress.state,
+                scaler=scaler,
             ):
                 progress = _after_epoch(run, progress, _all_reduce(run, result), state, checkpoint)
                 yield progress.history[-1]
