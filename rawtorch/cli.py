@@ -25,7 +25,7 @@ from .console import say
 from .errors import InputError, is_out_of_memory
 from .processes import is_main_process
 from .recipe import PRESETS, Reading, Recipe, kind_of
-from .storage import beside, check_new_file, write_file
+from .storage import check_new_file, path_beside, write_file
 
 # %% ../nbs/api/cli.ipynb #f5d3a242
 _Outcome = tuple[Any, int]
@@ -47,9 +47,9 @@ def _run_check(**options: Any) -> _Outcome:
 
 
 def _say_where(what: str, folder: str | Path, options: dict[str, Any]) -> None:
-    say(f"{what} is in {folder}, and each photo's prediction in {beside(folder, '.photos.csv')}")
+    say(f"{what} is in {folder}, and each photo's prediction in {path_beside(folder, '.photos.csv')}")
     if options.get("report", True):
-        say(f"To see its mistakes and correct labels, open {beside(folder, '.report.html')}")
+        say(f"To see its mistakes and correct labels, open {path_beside(folder, '.report.html')}")
 
 
 def _run_train(**options: Any) -> _Outcome:

@@ -102,19 +102,21 @@ def read_photos(
 
     copies = _sets_by(photos, "original")
     conflicts = [same for same in copies if len({photo.label for photo in same}) > 1]
-    listing.note("Photos stored more than once", [" = ".join(p.path.name for p in same[:3]) for same in copies])
+    folder = data_folder(data)
+    names = {photo.path: photo.path.relative_to(folder).as_posix() for photo in photos}
+    listing.note("Photos stored more than once", [" = ".join(names[p.path] for p in same[:3]) for same in copies])
     listing.note(
         "Copies with different labels",
-        [" = ".join({p.label: f"{p.path.name} ({p.label})" for p in same}.values()) for same in conflicts],
+        [" = ".join({p.label: f"{names[p.path]} ({p.label})" for p in same}.values()) for same in conflicts],
     )
     families = _sets_by([photo for photo in photos if not photo.group], "family")
-    variants = [list({photo.original: photo.path.name for photo in family}.values()) for family in families]
+    variants = [list({photo.original: names[photo.path] for photo in family}.values()) for family in families]
     listing.note(
         "Sets of variants or look-alikes, each kept in one split",
-        [" ~ ".join(names[:3]) for names in variants if len(names) > 1],
+        [" ~ ".join(members[:3]) for members in variants if len(members) > 1],
     )
     left_out = [f"Damaged files, left out ({len(damaged):,}):", *damaged] if damaged else []
-    return PhotoTable(data_folder(data), listing.layout, photos, damaged, copies, conflicts, listing.notes + left_out)
+    return PhotoTable(folder, listing.layout, photos, damaged, copies, conflicts, listing.notes + left_out)
 
 # %% ../../nbs/api/reading/photos.ipynb #3cc5fdbc
 def in_model_spelling(photos: Sequence[Photo], classes: Sequence[str]) -> list[Photo]:

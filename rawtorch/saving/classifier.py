@@ -147,8 +147,6 @@ class Classifier:
                 file, labels[place], confidences[place], probabilities, unfamiliar=unfamiliar[place]
             )
             predictions.append(prediction)
-        if n_unfamiliar := sum(bool(prediction.unfamiliar) for prediction in predictions):
-            say(f"Unlike the training photos, so their labels may mean nothing: {n_unfamiliar:,} of {len(sources):,}.")
         return predictions
 
     def save(self, folder: StrPath, overwrite: bool = False) -> None:
@@ -237,4 +235,7 @@ def predict(
     tta: bool = False,
 ) -> list[Prediction]:
     """Predictions from a model folder, for files and folders of photos."""
-    return as_classifier(model, device).predict(images, tta)
+    predictions = as_classifier(model, device).predict(images, tta)
+    if n_unfamiliar := sum(bool(prediction.unfamiliar) for prediction in predictions):
+        say(f"Unlike the training photos, so their labels may mean nothing: {n_unfamiliar:,} of {len(predictions):,}.")
+    return predictions

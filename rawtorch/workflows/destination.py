@@ -19,7 +19,7 @@ from ..saving.folder import CONFIG, check_destination, holds_our_files, read_con
 from ..saving.old_formats.files import upgrade_signature
 from ..saving.plans import Signature, StoredJob, check_signature
 from ..scoring.photo_sheet import is_unedited
-from ..storage import StrPath, beside, check_new_file, check_writable, write_file
+from ..storage import StrPath, check_new_file, check_writable, path_beside, write_file
 
 # %% ../../nbs/api/workflows/destination.ipynb #fe2d4e43
 REPORT, SHEET, OUT_OF_FOLD = ".report.html", ".photos.csv", ".oof.csv"
@@ -30,18 +30,18 @@ _OPENINGS = {
 
 
 def _is_ours(folder: Path, suffix: str) -> bool:
-    path = beside(folder, suffix)
+    path = path_beside(folder, suffix)
     return path.is_file() and path.read_bytes().startswith(_OPENINGS[suffix])
 
 
 def _has_edited_sheet(folder: Path) -> bool:
-    path = beside(folder, SHEET)
+    path = path_beside(folder, SHEET)
     return path.is_file() and not is_unedited(path.read_bytes())
 
 
 def _put_sheet_by(folder: Path) -> None:
-    names = (beside(folder, f".edited-{number}.csv") for number in count(1))
-    kept = beside(folder, SHEET).rename(next(name for name in names if not name.exists()))
+    names = (path_beside(folder, f".edited-{number}.csv") for number in count(1))
+    kept = path_beside(folder, SHEET).rename(next(name for name in names if not name.exists()))
     say(f"Your edited sheet is kept as {kept}")
 
 
@@ -55,7 +55,7 @@ class Destination:
     report: bool = True
 
     def _saved_runs(self) -> list[Path]:
-        return saved_runs(beside(self.folder, ".checkpoint")) if self.folder else []
+        return saved_runs(path_beside(self.folder, ".checkpoint")) if self.folder else []
 
     def _finished_job(self) -> StoredJob | None:
         """The job that made the model in the folder, if a resumed job may be that one."""
@@ -92,12 +92,12 @@ class Destination:
             return None
         if not self.resume:
             self._clear()
-        return Checkpoint(beside(self.folder, ".checkpoint"), signature, plan, name)
+        return Checkpoint(path_beside(self.folder, ".checkpoint"), signature, plan, name)
 
     def _clear(self) -> None:
         barrier()
         if self.folder and is_main_process():
-            clear_checkpoints(beside(self.folder, ".checkpoint"))
+            clear_checkpoints(path_beside(self.folder, ".checkpoint"))
         barrier()
 
     def write(
@@ -106,13 +106,13 @@ class Destination:
         """Write everything. The model comes last, so that a run with a model is complete."""
         if self.folder and is_main_process():
             if report is None and _is_ours(self.folder, REPORT):  # it would pass for the new model's
-                beside(self.folder, REPORT).unlink()
+                path_beside(self.folder, REPORT).unlink()
             if _has_edited_sheet(self.folder):
                 _put_sheet_by(self.folder)
-            write_file(beside(self.folder, SHEET), sheet)
+            write_file(path_beside(self.folder, SHEET), sheet)
             for suffix, text in ((REPORT, report), (OUT_OF_FOLD, out_of_fold)):
                 if text is not None:
-                    write_file(beside(self.folder, suffix), text.encode(errors="surrogateescape"))
+                    write_file(path_beside(self.folder, suffix), text.encode(errors="surrogateescape"))
             classifier.save(self.folder, self.overwrite or self.resume)
         self._clear()
 
@@ -130,18 +130,18 @@ def make_destination(
         return Destination(None)
     folder, may_replace = Path(out).expanduser(), overwrite or resume
     check_destination(folder, may_replace)
-    checkpoints = beside(folder, ".checkpoint")
+    checkpoints = path_beside(folder, ".checkpoint")
     check_writable(checkpoints)
     if saved_runs(checkpoints) and not may_replace:
         raise InputError(
             f"{checkpoints} holds an unfinished run; go on with --resume, or start again with --overwrite."
         )
-    sheet, is_edited = beside(folder, SHEET), _has_edited_sheet(folder)
+    sheet, is_edited = path_beside(folder, SHEET), _has_edited_sheet(folder)
     if is_edited and not (labels and Path(labels).expanduser().resolve() == sheet.resolve()):
         raise InputError(f"{sheet} has been edited; train on it with --labels {sheet}, or move it away.")
     check_new_file(sheet, may_replace or not is_edited)
     for suffix, is_wanted in ((OUT_OF_FOLD, out_of_fold), (REPORT, report)):
-        path = beside(folder, suffix)
+        path = path_beside(folder, suffix)
         if is_wanted and path.is_file() and not _is_ours(folder, suffix):
             raise InputError(f"{path} is not as rawtorch wrote it; move it, or choose another --out.")
         if is_wanted:

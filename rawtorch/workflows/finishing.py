@@ -16,14 +16,14 @@ from ..plots.report import FinishedJob, report_html
 from ..processes import is_main_process
 from ..scoring.photo_sheet import sheet_bytes, sheet_rows
 from ..scoring.results import JobResults
-from ..storage import StrPath, beside
+from ..storage import StrPath, path_beside
 from .destination import REPORT, Destination
 
 # %% ../../nbs/api/workflows/finishing.ipynb #26f81999
 def _earlier_record(folder: Path, labels: StrPath | None) -> JobRecord | None:
-    record = read_record(beside(folder, REPORT))
+    record = read_record(path_beside(folder, REPORT))
     if record is None and labels:
-        return read_record(beside(folder.parent / Path(labels).name.rsplit(".", 2)[0], REPORT))
+        return read_record(path_beside(folder.parent / Path(labels).name.rsplit(".", 2)[0], REPORT))
     return record
 
 
