@@ -71,6 +71,8 @@ WRITES = {
     "own path": lambda learn: torch.save(learn.model.state_dict(), learn.path / "weights.pth"),
     "safetensors": lambda learn: safetensors.torch.save_file(learn.model.state_dict(), "models/stage1.pth"),
     "text": lambda learn: Path("history.csv").write_text(""),
+    "move": lambda learn: shutil.move(learn.save("new"), "models/stage1.pth"),
+    "append": lambda learn: Path("history.csv").open("ab").close(),
     "delete": lambda learn: Path("export.pkl").unlink(),
     "delete folder": lambda learn: shutil.rmtree("models"),
 }

@@ -147,6 +147,9 @@ class _ShortRun(Takeover):
             optimizer = optimizer.opt
         for state in optimizer.state.values():
             state.update({key: value.cpu() for key, value in state.items() if isinstance(value, Tensor)})
+        loss = getattr(self.learn.loss_func, "func", self.learn.loss_func)
+        if isinstance(getattr(loss, "weight", None), Tensor):  # fastai's own losses keep it where `.to()` does not look
+            loss.weight = loss.weight.cpu()
         if slow := vars(self.learn.opt).get("slow_weights"):
             self.learn.opt.slow_weights = [[weight.cpu().double() for weight in group] for group in slow]
         self.learn.all_batches, self.learn._do_epoch = self.few_batches, self.seeded_epoch

@@ -57,10 +57,12 @@ def _with_settings(part: Call, training: bool, constants: dict[str, Any]) -> Cal
             part = replace(part, arguments=(named, *part.arguments[1:]))
     if part.name == "Normalize" and part.arguments == (constants.get("MEAN"), constants.get("STD")):
         part = replace(part, arguments=(Code("MEAN"), Code("STD")))
+    if part.name == "Custom" and part.arguments[1] == (0 if training else 1):
+        part = replace(part, arguments=(part.arguments[0], Code("0 if training else 1")))
     if part.function.path.startswith("rawtorch."):
         random = inspect.signature(make(part.function)).parameters.get("random")
         if random and part.options.get("random", random.default) == training:
-            part = replace(part, options={**{"random": None}, **part.options, "random": Code("training")})
+            part = replace(part, options={"random": None} | part.options | {"random": Code("training")})
     return part
 
 

@@ -119,7 +119,7 @@ def custom_source(definitions: dict[str, Any]) -> str:
             writer.imports.add(statement + (f" as {name}" if name != last else ""))
         else:
             pieces.append(f"{name} = {writer.write(value, taken=len(name) + 3)}")
-    return "\n".join([*sorted(writer.imports), *pieces])
+    return "\n\n".join([*sorted(writer.imports), *pieces])
 
 # %% ../../../nbs/api/interop/porting/source.ipynb #fbb951ca
 _OURS = re.compile(r"^from (rawtorch\S*) import (.+)$", re.MULTILINE)

@@ -7,6 +7,7 @@ __all__ = ['WRITING', 'Finished', 'untraced', 'Follower']
 
 # %% ../../../nbs/api/interop/reader/following.ipynb #e697d90f
 import dis
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,6 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -81,6 +83,7 @@ WRITING = {
     "save_file",
 }
 WRITING |= {"write_text", "write_bytes", "unlink", "rmtree", "copyfile", "system", "save"}
+_FILE_VERBS = {"move", "copy", "copy2", "copytree", "rename", "replace", "remove", "rmdir", "export"}
 _SCORING = {"validate", "get_preds", "tta", "predict", "recorder", "final_record"}
 
 
@@ -126,6 +129,22 @@ def _names_of(function: FunctionType) -> dict[str, Any]:
     return names
 
 # %% ../../../nbs/api/interop/reader/following.ipynb #a4b75216
+def _writers(line: _Line, names: Mapping[str, Any], learn: Any) -> Iterator[str]:
+    """The names on a line that change a file. Some do only for certain owners: lists have a `remove` too."""
+    for owner, name in [*line.attributes, *(("", variable) for variable in line.variables)]:
+        thing = names.get(owner or name)
+        module = (
+            thing.__name__
+            if isinstance(thing, ModuleType)
+            else getattr(type(thing) if owner else thing, "__module__", "")
+        )
+        is_on_files = module in ("os", "posix", "nt", "shutil") or isinstance(thing, Path) or owner == "onnx"
+        has_mode = any(re.fullmatch(r"[wax][bt+]*|rb?\+", one) for one in line.constants if isinstance(one, str))
+        is_named = name in WRITING and not (name == "save" and thing is learn)
+        if is_named or (is_on_files and name in _FILE_VERBS) or (name == "open" and has_mode):
+            yield name
+
+
 class Finished(BaseException):
     """Leaves `fit` early. It is no Exception, so that the user's `except Exception` lets it pass."""
 
@@ -182,17 +201,13 @@ class Follower:
     def check(self, frame: FrameType) -> None:
         line, names = _lines(frame.f_code).get(frame.f_lineno, _Line()), frame.f_globals | dict(frame.f_locals)
         where = f"line {frame.f_lineno} of {frame.f_code.co_name}"
-        attributes = {
-            name for owner, name in line.attributes if (name, names.get(owner) is self.learn) != ("save", True)
-        }
-        opens = "open" in line.variables | attributes and any(mode in line.constants for mode in ("w", "wb", "a"))
-        if writers := sorted((attributes | line.variables) & WRITING) or ["open"] * opens:
+        if writers := sorted(_writers(line, names, self.learn)):
             raise InputError(
                 f"`fit` writes a file before it has finished with the Learner ({writers[0]} in {where}). "
                 "It is run here as an experiment that must change none of your files; move that line to its end."
             )
         is_derived = bool(line.variables & self.from_scores)
-        if is_derived or attributes & _SCORING:
+        if is_derived or any(name in _SCORING for _, name in line.attributes):
             self.from_scores |= line.assigned
             branches = any("JUMP" in one and "_IF_" in one for one in line.operations)
             decides = branches and "RAISE_VARARGS" not in line.operations

@@ -61,7 +61,6 @@ class Rehearsal(Takeover):
         averages = read_averages(learn.opt, places, optimizer.part)
         optimised = {parameter for parameter, place in places.items() if any(place in one for one in optimizer.groups)}
         still_decaying = [p for p in optimised if p.grad is not None and not p.requires_grad]
-        self.read_network(averages)
 
         assert train.photos is not None
         for metric in self.for_all_targets(read_metrics(learn.metrics, self.describer, train.photos.targets)):
@@ -71,6 +70,7 @@ class Rehearsal(Takeover):
         fields = read_callbacks(learn.cbs.sorted("order"), learn.n_epoch, scores, found)
         if "lr" in schedules and fields.pop("plateau", None):
             found.note("ReduceLROnPlateau is left out where a schedule sets the rates, as it does nothing there.")
+        self.read_network(averages)  # after the callbacks, which are named even if the model cannot run without one
         loss = read_loss(learn.loss_func, self.describer, train.photos.targets, "mixing" in fields)
         keeps_momentum = "mom" not in schedules and self.cycled_to == (learn.opt, self.momentum())
 

@@ -92,7 +92,8 @@ class Takeover:
             raise
         except Exception as error:
             cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
-            raise InputError(f"`fit` failed when it was tried on the Learner ({cause}).") from error
+            gaps = "".join(f" It has {gap.what}, which cannot be carried over." for gap in self.found.gaps)
+            raise InputError(f"`fit` failed when it was tried on the Learner ({cause}).{gaps}") from error
         finally:
             for name in self.METHODS:
                 del vars(self.learn)[name]
