@@ -12,7 +12,7 @@ from torch import nn
 
 from rawtorch.errors import InputError
 from rawtorch.interop import opt_func
-from rawtorch.interop.reader.learner import read_learner, rehearsed
+from rawtorch.interop.reader.learner import dry_run, read_learner
 from rawtorch.interop.reader.takeover import Answers, Takeover, borrowed
 
 
@@ -113,13 +113,13 @@ def test_a_function_that_names_the_learner_or_moves_its_path_changes_nothing(lea
 def test_the_users_own_weights_can_be_loaded(learn):
     saved = learn.model[0].weight.detach().clone()
     nn.init.zeros_(learn.model[0].weight)
-    with rehearsed(learn, lambda learn: learn.load("stage1").fit(1)):
+    with dry_run(learn, lambda learn: learn.load("stage1").fit(1)):
         assert torch.equal(learn.model[0].weight, saved)
     assert not learn.model[0].weight.any()
 
 
 @pytest.mark.parametrize("optimizer", [fastai.Adam, opt_func])
-def test_a_rehearsal_has_the_rates_of_real_training(optimizer):
+def test_a_dry_run_has_the_rates_of_real_training(optimizer):
     def fit(learn):
         learn.fine_tune(2, cbs=fastai.GradientClip(0.1))
         learn.fit_flat_cos(1, 3e-3, wd=0.1)

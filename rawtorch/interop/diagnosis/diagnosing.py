@@ -30,7 +30,7 @@ from .pieces import Pieces, borrowed, saving_refused, sort_pieces
 from .pixels import presizing_finding
 from .steps import Examples
 from .training import CHANGED_IMAGES, LearnersFit, measure_stage
-from ..reader.learner import rehearsed
+from ..reader.learner import dry_run
 from ..spec import Spec, Stage, make, run_custom
 
 # %% ../../../nbs/api/interop/diagnosis/diagnosing.ipynb #87e8bd38
@@ -166,7 +166,7 @@ def diagnose(
     if not (hasattr(learn.dls.valid, "after_item") and len(learn.dls.valid_ds)):
         raise InputError("diagnose needs a Learner with fastai's own loaders and their photos, which an export lacks.")
 
-    with rehearsed(learn, fit) as spec:
+    with dry_run(learn, fit) as spec:
         theirs, notes = _stages_to_compare(spec, learn.dls)
         data = measure_data(learn.dls, theirs.stages[-1], theirs.classes, loader, train_loader)
         places = torch.linspace(0, len(learn.dls.valid_ds) - 1, 8).long().tolist()
