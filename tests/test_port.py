@@ -604,3 +604,19 @@ def test_the_project_trains_on_other_classes(ported, photos, tmp_path):
     assert load_file(tmp_path / "run/trained.safetensors")["head.7.weight"].shape[0] == 2
     rows = rows_of(run_script(out / "predict.py", ["--run", "run", "other"], tmp_path))
     assert len(rows) == 12 and {row["label"] for row in rows} <= {"CROSS", "DISC"}
+
+
+def test_a_later_run_loses_nothing_and_a_bad_one_gets_a_sentence(ported, photos, tmp_path):
+    _, out = ported
+    train = partial(run_script, out / "train.py", folder=tmp_path)
+    train(["--out", "run", "--epochs", 1])
+    first = (tmp_path / "run/trained.safetensors").read_bytes()
+    shutil.copytree(photos / "disc", tmp_path / "one/disc")
+    (shutil.copytree(photos, tmp_path / "damaged") / "disc/disc_1.jpg").write_text("no photo")
+    bad = {"diverged": ["--lr", 1e30], "only the class": ["--data", "one"], "disc_1.jpg": ["--data", "damaged"]}
+    for words, options in (bad | {"cannot use": ["--device", "gpu"], "2 or more": ["--batch-size", 0]}).items():
+        with pytest.raises(ScriptError, match=f"stopped, and said: .*{words}"):
+            train(["--out", "run", *options])
+    assert (tmp_path / "run/trained.safetensors").read_bytes() == first
+    train(["--out", "run", "--epochs", 2])
+    assert (tmp_path / "run/earlier_1/trained.safetensors").read_bytes() == first

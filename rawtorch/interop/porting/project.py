@@ -135,7 +135,8 @@ def port(
                     raise _refusal(spec.gaps) from error
                 sheets.write(sheets.rows)
                 _write_modules(spec, sheets, folder)
-            readme = fill_template("README.md", spec=spec, name=network_name(spec), proof=proof, sheets=sheets)
+            facts = {"name": network_name(spec), "proof": proof, "photos": sheets.path_from(folder)}
+            readme = fill_template("README.md", spec=spec, sheets=sheets, **facts)
             (scratch / "README.md").write_text(readme, encoding="utf-8")
             _move_into_place(scratch, folder)
         if sheets.path_from(folder) == "photos" and sheets.photos != (link := folder / "photos").resolve():

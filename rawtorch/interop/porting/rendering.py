@@ -46,8 +46,8 @@ def _constants(spec: Spec) -> dict[str, Any]:
     return constants
 
 
-def _with_settings(part: Call, training: bool, constants: dict[str, Any]) -> Call:
-    """A transform that uses the named settings, and the variable `training` where it can."""
+def _with_settings(part: Call, constants: dict[str, Any]) -> Call:
+    """A transform that uses the named settings."""
     side, size = constants.get("SIZE"), _size_of(part)
     if side and size in (side, (side, side)):
         named = Code("SIZE" if size == side else "(SIZE, SIZE)")
@@ -57,6 +57,11 @@ def _with_settings(part: Call, training: bool, constants: dict[str, Any]) -> Cal
             part = replace(part, arguments=(named, *part.arguments[1:]))
     if part.name == "Normalize" and part.arguments == (constants.get("MEAN"), constants.get("STD")):
         part = replace(part, arguments=(Code("MEAN"), Code("STD")))
+    return part
+
+
+def _with_variable(part: Call, training: bool) -> Call:
+    """A transform that uses the variable `training` where it can."""
     if part.name == "Custom" and part.arguments[1] == (0 if training else 1):
         part = replace(part, arguments=(part.arguments[0], Code("0 if training else 1")))
     if part.function.path.startswith("rawtorch."):
@@ -64,6 +69,13 @@ def _with_settings(part: Call, training: bool, constants: dict[str, Any]) -> Cal
         if random and part.options.get("random", random.default) == training:
             part = replace(part, options={"random": None} | part.options | {"random": Code("training")})
     return part
+
+
+def _both_lists(train: Sequence[Call], valid: Sequence[Call], constants: dict[str, Any]) -> list[list[Call]]:
+    """The transforms for training and for validation. They are equal if one list can serve both."""
+    train, valid = ([_with_settings(part, constants) for part in parts] for parts in (train, valid))
+    shared = [_with_variable(part, True) for part in train]
+    return [shared, shared] if shared == [_with_variable(part, False) for part in valid] else [train, valid]
 
 
 def _rate(rate: float, lr: float) -> Code:
@@ -134,13 +146,8 @@ class _Layout:
 
     def transforms_of(self, train: Loader, valid: Loader) -> tuple[str, str | None]:
         """The names of the functions that make these loaders' transforms."""
-        items, batches = (
-            [
-                [_with_settings(part, loader is train, self.constants) for part in getattr(loader, kind)]
-                for loader in (train, valid)
-            ]
-            for kind in ("item_transforms", "batch_transforms")
-        )
+        items = _both_lists(train.item_transforms, valid.item_transforms, self.constants)
+        batches = _both_lists(train.batch_transforms, valid.batch_transforms, self.constants)
         return self.transforms.name_for(items), self.batch_transforms.name_for(batches) if any(batches) else None
 
     def functions_of(self, stage: Stage, sheet: str) -> dict[str, str]:
