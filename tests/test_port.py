@@ -210,6 +210,17 @@ def weighted(photos):
     return block.weighted_dataloaders(photos, wgts=range(1, 17), bs=6, num_workers=0, device="cpu")
 
 
+def opened_by_the_user(photos):
+    block = fastai.DataBlock(
+        (fastai.ImageBlock, fastai.CategoryBlock),
+        get_items=fastai.get_image_files,
+        get_x=lambda path: fastai.PILImage.create(path).rotate(5),
+        get_y=fastai.parent_label,
+        item_tfms=fastai.Resize(40),
+    )
+    return block.dataloaders(photos, bs=6, num_workers=0, device="cpu")
+
+
 def from_pytorch(photos):
     steps = [transforms.Resize((32, 32)), transforms.RandomHorizontalFlip(), transforms.ToTensor()]
     dataset = datasets.ImageFolder(photos, transforms.Compose(steps))
@@ -224,6 +235,7 @@ DATA = {
     "no validation": partial(loaders, valid_pct=0.01, shuffle=False),
     "oblongs": partial(loaders, item_tfms=fastai.Resize((40, 56), resamples=(3, 0)), val_bs=2),
     "weighted": weighted,
+    "opened by the user": opened_by_the_user,
     "PyTorch's loaders": from_pytorch,
 }
 
@@ -408,7 +420,35 @@ def saving_on_the_way(learn):
     learn.fit(1)
 
 
+class WarmingUp(nn.CrossEntropyLoss):
+    def __init__(self):
+        super().__init__()
+        self.n_calls = 0
+
+    def forward(self, logits, targets):
+        self.n_calls += 1
+        return super().forward(logits, targets) * (2 if self.n_calls > 1000 else 1)
+
+
+def with_a_loss_that_counts(learn):
+    learn.loss_func = WarmingUp()
+    learn.fit(1)
+
+
+SCALE = 1.0
+
+
+def with_a_changed_global(learn):
+    global SCALE
+    learn.loss_func = lambda logits, targets: SCALE * hinge(logits, targets)
+    learn.fit(1)
+    SCALE = 2.0
+    learn.fit(1)
+
+
 REFUSED = {
+    "WarmingUp, which keeps state": with_a_loss_that_counts,
+    "changes SCALE": with_a_changed_global,
     "acts on the Learner's scores": by_score,
     "changes the network": with_other_dropout,
     "parts from it at step 2, in the weights": with_halved_weights,
@@ -425,7 +465,7 @@ REFUSED = {
 def test_a_fit_that_cannot_be_ported_is_refused_by_name(photos, tmp_path, words):
     with pytest.raises(InputError, match=words):
         port(small_learner(photos, path=tmp_path), tmp_path / "out", REFUSED[words])
-    assert not any(tmp_path.iterdir())
+    assert not any(tmp_path.iterdir()) and SCALE == 1
 
 
 def test_what_is_no_learner_with_photos_gets_a_sentence(photos, tmp_path):

@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['CropPad', 'RandomCrop', 'FlipItem', 'DihedralItem', 'ToFloat', 'Transform', 'RandTransform', 'Custom', 'PILImage',
-           'tensor', 'Reseeded']
+           'PILImageBW', 'tensor', 'Reseeded']
 
 # %% ../../../nbs/api/interop/plain/transforms.ipynb #1b1565b6
 import random
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -118,10 +119,20 @@ class Custom:
 class PILImage:
     """Stands in for fastai's class, and makes plain Pillow images."""
 
-    def __new__(cls, pixels: Any) -> Any:
-        return pixels if isinstance(pixels, Image.Image) else Image.fromarray(np.asarray(pixels))
+    mode = "RGB"  # that a file is opened in
+
+    def __new__(cls, source: Any) -> Any:
+        if isinstance(source, str | Path):
+            return Image.open(source).convert(cls.mode)
+        return source if isinstance(source, Image.Image) else Image.fromarray(np.asarray(source))
 
     create = classmethod(__new__)
+
+
+class PILImageBW(PILImage):
+    """The same for grey images."""
+
+    mode = "L"
 
 
 def tensor(values: Any, *more: Any) -> Tensor:

@@ -136,8 +136,8 @@ class _Layout:
         self.stages = []
         for stage, names in zip(spec.stages, functions, strict=True):
             n_epochs = Code("epochs") if stage is spec.stages[-1] else stage.n_epochs
-            schedule: Any = name_for(steady)
-            if stage.schedule:
+            schedule: Any = stage.schedule.function if stage.schedule else name_for(steady)
+            if stage.schedule and stage.schedule.options:
                 schedule = Call(name_for(partial), (stage.schedule.function,), stage.schedule.options)
             options = self.options_of(stage) | {key: Code(name) for key, name in names.items() if name != key}
             arguments = n_epochs, [_rate(rate, self.lr) for rate in stage.rates], schedule

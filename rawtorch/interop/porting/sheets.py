@@ -116,9 +116,12 @@ class Sheets:
         """Where the photos are, seen from the project's folder. Far-off ones are reached by a link called photos."""
         if self.are_copies:
             return "images"
-        pairs = zip(project.resolve().parts, self.photos.parts, strict=False)
-        is_near = [ours == theirs for ours, theirs in pairs][:2] == [True, True]  # they share more than the root
-        return Path(os.path.relpath(self.photos, project.resolve())).as_posix() if is_near else "photos"
+        if project.resolve().anchor != self.photos.anchor:  # Windows has no way from one drive to another
+            return "photos"
+        path = Path(os.path.relpath(self.photos, project.resolve()))
+        n_up = path.parts.count("..")
+        is_near = n_up <= 2 and n_up < len(project.resolve().parts) - 1  # and not by way of the root
+        return path.as_posix() if is_near or n_up == len(path.parts) else "photos"  # a link upwards would be a loop
 
     @property
     def suffixes(self) -> set[str]:

@@ -128,7 +128,9 @@ _NEIGHBOURS = re.compile(r"^(?:import (?:custom|train)|from (?:parts|network) im
 
 def _only_what_is_reached(text: str, roots: Iterable[str]) -> str:
     marker = f"[{', '.join(roots)}]  # all that is wanted"
-    return standalone(f"{text}\n{marker}\n").replace(marker, "").rstrip() + "\n"
+    return (
+        standalone(f"{text}\n{marker}\n").replace(marker, "").rstrip().removesuffix("# ---- main ----").rstrip() + "\n"
+    )
 
 
 def _on_few_lines(statement: str) -> str:

@@ -23,7 +23,7 @@ from ..spec import Name, Source, name_for
 
 # %% ../../../nbs/api/interop/reader/code.ipynb #b76f3a24
 _STAND_INS: dict[str, Any] = {"Module": layers.Module, "flatten_check": layers.flatten_check}
-_STAND_INS |= dict.fromkeys(["PILImage", "PILImageBW"], transforms.PILImage)
+_STAND_INS |= {"PILImage": transforms.PILImage, "PILImageBW": transforms.PILImageBW}
 _STAND_INS |= dict.fromkeys(["tensor", "TensorBase", "TensorImage", "TensorImageBW"], transforms.tensor)
 _STAND_INS |= {"Transform": transforms.Transform, "RandTransform": transforms.RandTransform}
 _COPIED_MODULES = ("fastai.layers", "fastai.losses", "fastai.metrics", "fastai.optimizer")
@@ -130,6 +130,8 @@ class Copier(ABC):
                 attributes[name] = member
         for name in sources.keys() & {"before_call", "reset"}:  # what these set is left over from the last call
             attributes = {k: v for k, v in attributes.items() if k not in _attributes_used(sources[name], ast.Store)}
+        if issubclass(base, transforms.Transform) and re.search(r"self\.\w+ *[-+*]=", "".join(sources.values())):
+            raise Unportable("keeps state from one call to the next")  # each stage and each worker has its own
         if base is nn.Sequential:
             attributes = {name: value for name, value in attributes.items() if name not in own["_modules"]}
 

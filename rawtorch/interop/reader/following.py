@@ -206,6 +206,8 @@ class Follower:
                 f"`fit` writes a file before it has finished with the Learner ({writers[0]} in {where}). "
                 "It is run here as an experiment that must change none of your files; move that line to its end."
             )
+        if line.operations & {"STORE_GLOBAL", "STORE_DEREF"} and (used := line.assigned & self.found.originals.keys()):
+            self.found.gap("training", f"{where}, which changes {min(used)} after your code has begun to use it")
         is_derived = bool(line.variables & self.from_scores)
         if is_derived or any(name in _SCORING for _, name in line.attributes):
             self.from_scores |= line.assigned

@@ -70,8 +70,9 @@ class StageReader(Takeover):
         fields = read_callbacks(learn.cbs.sorted("order"), learn.n_epoch, scores, found)
         if "lr" in schedules and fields.pop("plateau", None):
             found.note("ReduceLROnPlateau is left out where a schedule sets the rates, as it does nothing there.")
-        self.read_network(averages)  # after the callbacks, which are named even if the model cannot run without one
-        loss = read_loss(learn.loss_func, self.describer, train.photos.targets, "mixing" in fields)
+        sample = self.make_gradients()  # after the callbacks, which are named even if the model needs one to run
+        self.read_network(averages, n_outputs=sample[0][0].numel())
+        loss = read_loss(learn.loss_func, self.describer, train.photos.targets, "mixing" in fields, sample)
         keeps_momentum = "mom" not in schedules and self.cycled_to == (learn.opt, self.momentum())
 
         self.stages.append(
@@ -104,11 +105,10 @@ class StageReader(Takeover):
             return metrics
         return tuple(replace(metric, function=call(Unpacked, metric.function)) for metric in metrics)
 
-    def read_network(self, averages: dict[str, Tensor]) -> None:
+    def read_network(self, averages: dict[str, Tensor], n_outputs: int) -> None:
         """Note the network before the first epoch, and later check that it is still the same."""
-        n_outputs = self.make_gradients()[0].numel() if self.learn.n_epoch or not self.start else None
         if not self.has_trained:
-            self.start = network_fields(self.learn, self.found, n_outputs or self.start["n_outputs"])
+            self.start = network_fields(self.learn, self.found, n_outputs)
             self.start["averages"] = {name: tensor.to("cpu", copy=True) for name, tensor in averages.items()}
             self.layout = self.network_layout()
         self.check_network()

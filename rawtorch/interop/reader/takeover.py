@@ -12,7 +12,7 @@ import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -40,6 +40,19 @@ class Answers:
 
 
 @contextmanager
+def _variables_restored(function: Any) -> Iterator[None]:
+    """Undo what a function assigns to `global` and `nonlocal` variables."""
+    names = getattr(function, "__globals__", {})
+    before = dict(names)
+    with ExitStack() as undo:
+        for cell in getattr(function, "__closure__", None) or ():
+            with suppress(ValueError):  # it has no value yet
+                undo.callback(setattr, cell, "cell_contents", cell.cell_contents)
+        undo.callback(names.update, before)
+        yield
+
+
+@contextmanager
 def borrowed(learn: Any, fit: Callable[[Any], object] | None) -> Iterator[None]:
     """A quiet block, after which the Learner, the objects that `fit` names and the random generators are as before."""
     named: list[Any] = []
@@ -49,6 +62,7 @@ def borrowed(learn: Any, fit: Callable[[Any], object] | None) -> Iterator[None]:
     figures = set(plt.get_fignums())
     with (
         restored(learn, *named),
+        _variables_restored(fit),
         seeded(0),
         tempfile.TemporaryDirectory(prefix="rawtorch-") as scratch,
         redirect_stdout(io.StringIO()),
@@ -167,20 +181,20 @@ class Takeover:
         self.learn.recorder.lrs, self.learn.recorder.losses = [1.0] * 10, [1.0] * 10  # for its plot
         return self.answers.suggestions[self.n_searches]
 
-    def make_gradients(self) -> Tensor:
-        """Give a gradient of zero to each parameter that a step would reach. Returns two items' outputs."""
-        model, training = self.learn.model, self.learn.model.training
-        images = few_items(self.learn.dls.train, [0, 0])[0].as_subclass(Tensor).to(next(model.parameters()).device)
-        outputs = model.eval()(images)
-        if not isinstance(outputs, Tensor) or outputs.ndim > 2:
-            raise InputError("Cannot carry over a model whose output is not one row of numbers for each photo.")
-        trained = [weight for weight in model.parameters() if weight.requires_grad]
-        gradients = torch.autograd.grad(outputs.sum(), trained, allow_unused=True) if trained else ()
+    def make_gradients(self) -> list[Tensor]:
+        """Give a gradient of zero to each parameter that a step would reach. Returns two items' outputs and targets."""
+        model = self.learn.model
+        device, trained = next(model.parameters()).device, [one for one in model.parameters() if one.requires_grad]
+        images, *targets = (part.as_subclass(Tensor).to(device) for part in few_items(self.learn.dls.train, [0, 0]))
+        with restored(model):
+            outputs = model.eval()(images)
+            if not isinstance(outputs, Tensor) or outputs.ndim > 2:
+                raise InputError("Cannot carry over a model whose output is not one row of numbers for each photo.")
+            gradients = torch.autograd.grad(outputs.sum(), trained, allow_unused=True) if trained else ()
         for weight, gradient in zip(trained, gradients, strict=True):
             if gradient is not None and weight.grad is None and not isinstance(self.learn.opt, fastai.OptimWrapper):
                 weight.grad = torch.zeros_like(weight)
-        model.train(training)
-        return outputs.detach()
+        return [outputs.detach(), *targets]
 
     def kept_name(self, file: Any) -> str:
         """A name for a file of weights that stays inside the scratch folder, even if it was an absolute path."""
