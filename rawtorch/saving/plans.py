@@ -47,11 +47,12 @@ class Request:
 
     def signature(self) -> Signature:
         """The part of the signature that is known before any photo is read."""
-        signature = {"preset": self.options.get("preset")}
+        signature = {"preset": self.options.get("preset", "balanced")}
         for entry in fields(Recipe):
-            signature[entry.name] = getattr(self.recipe, entry.name) if entry.name in self.options else None
-        if self.earlier:  # the settings have the hash of its weights
-            signature["model"] = None
+            value = getattr(self.recipe, entry.name)
+            signature[entry.name] = None if value == entry.default else value
+        # A preset's model is a default too. A saved one is known by its weights, which are among the settings.
+        signature["model"] = self.recipe.model if "model" in self.options and not self.earlier else None
         return signature | {"task": self.reading.task, "copies": self.reading.copies} | self.settings
 
 
@@ -75,7 +76,7 @@ def check_signature(saved: Signature, now: Signature, where: Path) -> None:
         if " " in name:  # such as a hash, whose value would tell the user nothing
             changes.append(f"the {name} changed")
         else:
-            before, after = ("left out" if one is None else one for one in (saved.get(name), value))
+            before, after = ("the default" if one is None else one for one in (saved.get(name), value))
             changes.append(f"{name} was {before} and is now {after}")
     if changes:
         raise InputError(
