@@ -213,7 +213,9 @@ def test_a_right_port_is_clean_in_every_stage(learn, shapes, variant):
     + [("nudge", "gradients"), ("amsgrad", "update")],
 )
 def test_an_unknown_cause_gets_its_stage_and_no_guess(learn, shapes, mistake, stage):
-    (finding,) = diagnose(learn, **port(learn, shapes, mistake)).findings
+    diagnosis = diagnose(learn, **port(learn, shapes, mistake))
+    (finding,) = diagnosis.findings
+    assert ("gradients" in diagnosis.unchecked) == (stage == "forward pass")
     assert (finding.stage, finding.cause, finding.fix) == (stage, "unknown", None)
 
 

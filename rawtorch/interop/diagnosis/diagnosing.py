@@ -26,7 +26,7 @@ from .findings import Diagnosis, Finding, Note, Unchecked, in_stage, sum_up, unc
 from .losses import unwrapped
 from .network import Networks, check_validation, compare_networks, compare_starts
 from .photos import learners_batch, with_keys
-from .pieces import Pieces, borrowed, saving_refused, sort_pieces
+from .pieces import Pieces, restored_pieces, saving_refused, sort_pieces
 from .pixels import presizing_finding
 from .steps import Examples
 from .training import CHANGED_IMAGES, LearnersFit, measure_stage
@@ -87,7 +87,7 @@ def _measure_stages(
         if fit.stage.loss not in (None, last_fit.stage.loss):
             loss = make(fit.stage.loss, run_custom(theirs.custom))
             fit = replace(fit, loss=_on_device(loss, fit.examples[0].targets.device))
-        with borrowed(last):
+        with restored_pieces(last):
             with saving_refused("earlier_stages"):
                 given = set_up()
             pieces = sort_pieces(last.model, *(given if isinstance(given, tuple | list) else [given]))
@@ -136,7 +136,7 @@ def _stages_to_compare(spec: Spec, dls: Any) -> tuple[Spec, list[Note]]:
 @contextmanager
 def _repeatably() -> Iterator[None]:
     """A block with seeded generators, which are then put back, and with exact convolutions."""
-    # A GPU's round to three digits by default, which would pass for a difference.
+    # By default a GPU's convolutions round to three digits, which would pass for a difference.
     exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
     with seeded(0), torch.random.fork_rng(range(torch.cuda.device_count())), exact:
         yield
@@ -177,6 +177,8 @@ def diagnose(
     if has_training:
         networks = compare_networks(pieces.model, their_model, batch)
         notes += [*compare_starts(pieces.model, learn), *networks.findings]
+        if any(one.stage == "forward pass" and one.cause != "dropout rates" for one in networks.findings):
+            notes += unchecked("their values would differ as the forward pass does", "gradients")
         notes += check_validation(pieces.model, validate, batch)
         examples, loss = _examples(networks, batch.targets, loss, data), _on_device(loss, batch.targets.device)
         last_fit = LearnersFit(stages[-1], loss, examples, networks.same_layers, data.mixes, theirs.custom)

@@ -20,7 +20,7 @@ from torch.nn import functional as F
 from ..comparison import relative_difference
 from .findings import UNKNOWN, Finding
 from .network import TOLERANCE
-from .steps import Trial, noise
+from .steps import StepTrial, noise
 from ...training.mixing import cutmix, mixup
 
 Loss = Callable[..., Tensor]
@@ -35,7 +35,7 @@ def _amounts_mixed(all_shares: list[Tensor]) -> Tensor:
     return torch.stack([1 - shares.amax(dim=1).mean() for shares in all_shares])
 
 
-def measure_mixing(trials: list[Trial], theirs: tuple[str, float] | None) -> tuple[str, float] | None:
+def measure_mixing(trials: list[StepTrial], theirs: tuple[str, float] | None) -> tuple[str, float] | None:
     """A step's kind of mixing and its alpha, which is NaN unless the Learner mixes in the same way."""
     kind = " and ".join(sorted({trial.change for trial in trials} & set(_MIXERS)))
     if not kind:
@@ -61,7 +61,7 @@ def unwrapped(loss: Any) -> Any:
     return loss.func if isinstance(loss, fastai.BaseLoss) else loss
 
 
-def gradient_of(loss: Loss, trial: Trial) -> Tensor:
+def gradient_of(loss: Loss, trial: StepTrial) -> Tensor:
     """The gradient that a loss would give, with the targets mixed as the step mixed the images."""
     logits = trial.logits.clone().requires_grad_()
     targets, shares = trial.targets.to(logits.device), trial.shares.to(logits.device)
@@ -76,7 +76,7 @@ def gradient_of(loss: Loss, trial: Trial) -> Tensor:
     return torch.autograd.grad(value, logits)[0].as_subclass(Tensor).cpu()
 
 
-def _gap(loss: Loss, trials: list[Trial]) -> float:
+def _gap(loss: Loss, trials: list[StepTrial]) -> float:
     """How far the step's gradients are from those of a loss, once they are brought to one length."""
     gaps = []
     for trial in trials:
@@ -85,7 +85,7 @@ def _gap(loss: Loss, trials: list[Trial]) -> float:
     return max(gaps)
 
 
-def _has_other_class_weights(loss: Loss, trial: Trial) -> bool:
+def _has_other_class_weights(loss: Loss, trial: StepTrial) -> bool:
     """Whether each row's gradient is the loss's, times a number that depends on its class alone."""
     if trial.targets.is_floating_point() or trial.change in _MIXERS:
         return False
@@ -132,7 +132,7 @@ def _usual_mistakes(loss: Any, targets: Tensor) -> Iterator[tuple[str, Loss, str
             yield "label smoothing", smoothed, f"cross-entropy with a label smoothing of {amount}", fix
 
 
-def compare_losses(trials: list[Trial], theirs: Loss) -> tuple[Loss | None, list[Finding]]:
+def compare_losses(trials: list[StepTrial], theirs: Loss) -> tuple[Loss | None, list[Finding]]:
     """A loss that the step's equals but for its size, if one is known, and how that differs from the Learner's."""
     gap = _gap(theirs, trials)
     if gap <= TOLERANCE:

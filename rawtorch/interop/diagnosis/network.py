@@ -223,7 +223,8 @@ def compare_networks(ours: nn.Module, theirs: nn.Module, batch: LearnersBatch) -
             images = batch.presized.to(images.device)
             theirs.register_forward_pre_hook(lambda _, inputs: batch.scale(inputs[0]))
         activation = _activation_of(ours(images), logits)
-        findings = other_layers + _check_eval(ours, images) or _compare_modes(ours, theirs, images)
+        findings = other_layers + _check_eval(ours, images)
+        findings = findings or _compare_modes(ours, theirs, images)
     return Networks(findings, logits, activation, not other_layers, is_scaling)
 
 # %% ../../../nbs/api/interop/diagnosis/network.ipynb #58f9bf32

@@ -19,7 +19,7 @@ from torch.optim.lr_scheduler import LRScheduler
 from ..comparison import relative_difference
 from .findings import UNKNOWN, Finding, Note, unchecked
 from .network import TOLERANCE
-from .pieces import Pieces, borrowed
+from .pieces import Pieces, restored_pieces
 from ..passes import settings_of
 from ..spec import Call, Name, Optimizer, Stage, make, run_custom
 
@@ -141,12 +141,12 @@ def measure_optimizer(
 ) -> tuple[Stage, list[Note]]:
     """The Learner's stage with the port's optimizer and schedule."""
     ours, theirs = _read_optimizer(pieces, stage.optimizer), stage.optimizer
-    with borrowed(pieces):
+    with restored_pieces(pieces):
         measured, notes = _measure_schedule(pieces, replace(stage, optimizer=ours))
     if not (ours.part and theirs.part):
         return measured, notes + unchecked("the Learner's optimizer has no plain counterpart", "update")
     if {family_of(ours.part), family_of(theirs.part)} != {"Adam", "SGD"}:  # that difference has a name
-        with borrowed(pieces):
+        with restored_pieces(pieces):
             gap = _compare_updates(pieces, ours, theirs, places, custom)
         if gap > TOLERANCE:
             evidence = f"With the same gradients and settings, four steps end {gap:.2g} of their length apart."

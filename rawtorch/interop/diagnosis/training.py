@@ -15,8 +15,8 @@ import torch
 from .findings import UNKNOWN, Finding, Note, unchecked
 from .losses import Loss, compare_losses, gradient_of, measure_mixing
 from .optimizers import measure_optimizer
-from .pieces import Pieces, borrowed, weights_in
-from .steps import CLASSES_PER_BATCH, Examples, Observation, Trial, observe_step
+from .pieces import Pieces, restored_pieces, weights_in
+from .steps import CLASSES_PER_BATCH, Examples, Observation, StepTrial, observe_step
 from ..spec import Stage
 from ...models.transfer import BATCH_NORMS
 
@@ -65,7 +65,7 @@ def _measure_without_step(pieces: Pieces, fit: LearnersFit) -> tuple[Stage, list
     return _with_frozen(pieces, fit, trainable, training_norms), notes
 
 # %% ../../../nbs/api/interop/diagnosis/training.ipynb #8e87a432
-def _find_slips(update: list[Trial], has_scheduler: bool) -> list[Note]:
+def _find_slips(update: list[StepTrial], has_scheduler: bool) -> list[Note]:
     notes: list[Note] = []
     if update[0].had_old_gradients:
         evidence = "When your step calls backward(), the gradients of the update before are still there."
@@ -137,7 +137,7 @@ def _measure_step(pieces: Pieces, fit: LearnersFit) -> tuple[Stage, list[Note]]:
 
 def measure_stage(pieces: Pieces, fit: LearnersFit) -> tuple[Stage, list[Note]]:
     """The Learner's stage, with all that the port's pieces show in its place."""
-    with borrowed(pieces):
+    with restored_pieces(pieces):
         if not pieces.model.training:  # if it is, any layer in evaluation mode was put there on purpose
             pieces.model.train()
         stage, notes = _measure_step(pieces, fit) if pieces.step else _measure_without_step(pieces, fit)
