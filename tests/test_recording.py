@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from rawtorch.data.loaders import seeded
-from rawtorch.interop import compare, listening, plain_dataloaders, record
+from rawtorch.interop import compare, plain_dataloaders, record
 from rawtorch.interop.running import run_script
 
 KINDS = ("batches", "logits", "gradients", "settings", "weights", "buffers")
@@ -116,10 +116,8 @@ def test_any_optimizer_can_be_recorded(kind):
     assert [step.settings[0].lr for step in recording.steps] == [0.5, 0.5]
 
 
-def test_following_hides_no_difference_in_a_large_model(monkeypatch):
-    monkeypatch.setattr(listening, "WEIGHTS_IN_MEMORY", 10)
-    assert len(recorded(make_learner()).steps[0].update.weights) < 10
-    leader = recorded(make_learner(), whole_weights=True)
+def test_following_hides_no_difference():
+    leader = recorded(make_learner())
     follower = recorded(make_learner(wd_bn_bias=True), follow=leader)  # only the two biases differ
     comparison = compare(leader, follower)
     assert comparison.first_kind == "weights" and comparison.differences["logits"] == 0

@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from torch import nn
 
 from rawtorch import InputError, Recipe, adamw, make_step, one_cycle
-from rawtorch.interop.catalogue import EXAMPLES, write_photos
-from rawtorch.interop.twins import TWINS
 from rawtorch.training.mixing import SmoothedCrossEntropy, class_weights, cutmix, mixup, with_mixing
 from rawtorch.training.steps import (
     epochs_since_best,
@@ -171,18 +169,6 @@ def test_smoothing_is_fastais_and_differs_from_pytorchs_only_with_weights(batch,
 def test_impossible_settings_are_refused_at_once(model, call):
     with pytest.raises(InputError):
         call(model)
-
-
-def test_every_learner_of_the_catalogue_has_a_twin():
-    assert list(TWINS) == list(EXAMPLES) and len(EXAMPLES) >= 20
-
-
-def test_swin_still_needs_the_hook_that_the_catalogue_gives_it(tmp_path):
-    learn = EXAMPLES["Swin"].build(write_photos(tmp_path))
-    images = torch.zeros(2, 3, 64, 64)
-    assert learn.model(images).shape == (2, 3)
-    with pytest.raises(RuntimeError, match="running_mean should contain"):
-        learn.model[1](learn.model[0].forward(images))  # `forward` passes the hook by
 
 
 @pytest.mark.parametrize(

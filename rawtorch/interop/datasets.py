@@ -168,7 +168,7 @@ def _guesses(dataset: Any, given: Prepare | None) -> Iterator[tuple[Read, Prepar
     """The ways in which a Dataset may get from a file to its image."""
     for inner in _nested(dataset):
         kept = [getattr(inner, name, None) for name in ("transform", "transforms", "tfm", "tfms")]
-        for transform in [given] if given else filter(callable, kept):
+        for transform in [given] if given else [one for one in kept if callable(one)]:
             yield getattr(inner, "read", _open_plainly), transform
             yield open_image, transform
 

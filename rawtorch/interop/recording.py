@@ -21,8 +21,7 @@ from fastai.torch_core import TensorBase
 from torch import Tensor, nn
 
 from ..errors import InputError
-from .comparison import largest_difference  # noqa: F401
-from .listening import Listener, flat, listening, snapshot  # noqa: F401
+from .listening import Listener, listening, snapshot
 from .passes import LoadedBatch, Recording
 
 # %% ../../nbs/api/interop/recording.ipynb #e52616e0
@@ -91,15 +90,14 @@ def record(
     *,
     dtype: torch.dtype | None = None,  # to train in; the model stays in it
     follow: Recording | None = None,
-    whole_weights: bool = False,
 ) -> Iterator[Recording]:
     """Record all training and validation of a Learner, a model or a whole program inside a `with` block."""
     if isinstance(subject, nn.Module) and not isinstance(loss_func, nn.Module | type):
         raise InputError("record listens to a loss module; train with one such as nn.CrossEntropyLoss(), and pass it.")
     with ExitStack() as stack:
         if isinstance(subject, Learner):
-            listener = Listener(subject.model, None, dropout_seed, dtype, follow, whole_weights)
+            listener = Listener(subject.model, None, dropout_seed, dtype, follow)
             stack.enter_context(subject.added_cbs([_KeepBatches(listener), _NoteLoss(listener)]))
         else:
-            listener = Listener(subject, loss_func, dropout_seed, dtype, follow, whole_weights)
+            listener = Listener(subject, loss_func, dropout_seed, dtype, follow)
         yield stack.enter_context(listening_with_fastai(listener))

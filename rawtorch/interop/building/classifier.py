@@ -57,7 +57,7 @@ def _cut_whole(spec: Spec) -> tuple[Call, _Layers]:
     if network.name == "create_model" and last and not changes:
         n_outputs, n_inputs = spec.weights[f"{last}.weight"].shape[:2]
         return network, [(last, call(nn.Linear, n_inputs, n_outputs, bias=f"{last}.bias" in spec.weights))]
-    if network.name == "create_model" and len(changes) == 1 and last.startswith(*changes):
+    if network.name == "create_model" and len(changes) == 1 and last.startswith(tuple(changes)):
         return network, list(changes.items())
     if network.function.path.startswith("torchvision.") and "res" in network.name and list(changes) == ["fc"]:
         pooling = [("avgpool", call(nn.AdaptiveAvgPool2d, 1)), ("flatten", call(nn.Flatten))]

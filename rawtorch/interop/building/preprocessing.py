@@ -30,27 +30,24 @@ _SCALINGS = ("Affine", "BatchCrop")
 
 def _resizings(step: Call, before: list[Resizing]) -> list[Resizing]:
     """What a transform of Pillow images does to a validation photo."""
-    if step.function.path.startswith("custom."):
+    kinds = {"CropResize": "crop", "SquishResize": "squish", "PadResize": "pad"}
+    is_known = step.name in (*kinds, "RandomResizedCrop", "CenterCrop", "CropPad")
+    if not is_known or step.function.path.startswith("custom."):
         raise CannotConvert(f"the item transform {step.name}")
     transform = make(step)
+    width, height = transform.size[::-1] if step.name == "CenterCrop" else transform.size
     resample = step.options["resample"].last.lower() if "resample" in step.options else "bilinear"
-    match step.name:
-        case "CropResize":
-            return [Resizing("crop", *transform.size, resample)]
-        case "SquishResize":
-            return [Resizing("squish", *transform.size, resample)]
-        case "PadResize":
-            return [Resizing("pad", *transform.size, resample, transform.padding)]
-        case "RandomResizedCrop":
-            width, height = transform.size
-            squish = Resizing("squish", width + transform.margin, height + transform.margin, resample)
-            return [squish, Resizing("centre", width, height)]
-        case "CenterCrop" if before:
-            return [Resizing("centre", *transform.size[::-1])]
-        case "CropPad" if before:
-            spare = before[-1].width - transform.size[0], before[-1].height - transform.size[1]
-            if all(pixels >= 0 and round(pixels / 2) == pixels // 2 for pixels in spare):  # the two round differently
-                return [Resizing("centre", *transform.size)]
+    if step.name in kinds:
+        return [Resizing(kinds[step.name], width, height, resample, getattr(transform, "padding", None))]
+
+    centre = Resizing("centre", width, height)
+    if step.name == "RandomResizedCrop":
+        return [Resizing("squish", width + transform.margin, height + transform.margin, resample), centre]
+    if before:  # or the photo's size is not known
+        spare = before[-1].width - width, before[-1].height - height
+        rounds_alike = all(pixels >= 0 and round(pixels / 2) == pixels // 2 for pixels in spare)
+        if step.name == "CenterCrop" or rounds_alike:
+            return [centre]
     raise CannotConvert(f"the item transform {step.name}")
 
 

@@ -18,7 +18,8 @@ from torch import Tensor, nn
 
 from ...data.images import open_image
 from .watching import Watched
-from ..stock import PlacedResize, stock_dataloaders
+from ..side_by_side import PlacedResize
+from ..stock import stock_dataloaders
 from ...parts.dataset import prepare
 
 # %% ../../../nbs/api/interop/scripts/job.ipynb #85e39e4c
@@ -105,7 +106,7 @@ def _dataloaders(job: Job, script: Watched) -> fastai.DataLoaders:
     valid = list(dict.fromkeys(job.photos[name] for name, _, _ in script.validated()))
     train = [path for path in job.photos.values() if path not in valid]
     labels = {path: path.parent.name.split("+") if job.multi_label else path.parent.name for path in train + valid}
-    dls = stock_dataloaders(train, valid, labels, PlacedResize(job.size), job.batch_size)
+    dls = stock_dataloaders(train, valid, labels, PlacedResize(job.size), job.batch_size, upright=False)
     dls.valid.bs = len(script.recording.validation[0].images)  # float32 rounds otherwise in a batch of another size
     return dls
 
