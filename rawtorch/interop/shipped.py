@@ -63,6 +63,8 @@ def record_train(
         if not has_begun and hasattr(module, "body") and module.training:
             has_begun = True
             module.to(dtype).load_state_dict(start.state_dict())
+            # After training the job also runs the body by itself, which `record` does not widen.
+            module.get_submodule("body").register_forward_pre_hook(lambda body, images: images[0].to(dtype))
             if follow:  # another layout rounds differently, which only float64 can bear
                 module.to(memory_format=torch.contiguous_format)
 
