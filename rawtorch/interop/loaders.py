@@ -177,15 +177,15 @@ class PlainLoader(fastai.TfmdDL):
         if dataset is not None and len(dataset) == 0:  # for an export, which must hold none of the data
             labels = dataset.tls[-1].tfms
             labels.fs = fastai.L(step for step in labels.fs if not isinstance(step, _FindLabel))
-        twin = super().new(dataset, cls, **changes)
+        changed = super().new(dataset, cls, **changes)
         if self.batches is None or dataset is not None or {"shuffle", "drop_last", "get_idxs"} & set(changes):
-            return twin
+            return changed
         if {"bs", "batch_size"} & set(changes):
             if hasattr(data_loader_in(self.batches).sampler, "weights"):  # fastai's loader would lose them
                 raise InputError("A loader with weights keeps its batch size; change yours, and call to_learner again.")
-            return twin
-        twin.batches, twin.task = self.batches, self.task
-        return twin
+            return changed
+        changed.batches, changed.task = self.batches, self.task
+        return changed
 
 
 def _labelling(task: Task, classes: list[str]) -> fastai.Transform:
