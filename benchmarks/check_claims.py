@@ -102,16 +102,18 @@ def run_cells(sources: Sequence[str], seed: int = 0, verbose: bool = False) -> d
     shell.reset()
     shift = 1000 * seed  # far enough that one run's seed 1 is not the next run's seed 0
     printed = sys.stderr if verbose else io.StringIO()
-    with shifted_seeds(shift), tempfile.TemporaryDirectory() as empty, chdir(empty), redirect_stdout(printed):
+    with tempfile.TemporaryDirectory() as empty, chdir(empty), redirect_stdout(printed):
         for source in sources:
             began = time.perf_counter()
             source = re.sub(r"(\brandom_state=|\bSEED = )(\d+)", lambda m: f"{m[1]}{int(m[2]) + shift}", source)
             value = None
             for statement in ast.parse(shell.transform_cell(source)).body:
-                if not isinstance(statement, ast.Expr):
-                    value = exec(compile(ast.Module([statement], []), "<lesson>", "exec"), shell.user_ns)
-                elif not ONLY_SHOWS.match(ast.unparse(statement)):
-                    value = eval(compile(ast.Expression(statement.value), "<lesson>", "eval"), shell.user_ns)
+                # port's proof seeds a second process too, where no seed could be shifted.
+                with shifted_seeds(0 if re.search(r"\bport\(", ast.unparse(statement)) else shift):
+                    if not isinstance(statement, ast.Expr):
+                        value = exec(compile(ast.Module([statement], []), "<lesson>", "exec"), shell.user_ns)
+                    elif not ONLY_SHOWS.match(ast.unparse(statement)):
+                        value = eval(compile(ast.Expression(statement.value), "<lesson>", "eval"), shell.user_ns)
             if verbose and value is not None:
                 print(value)
             if (seconds := time.perf_counter() - began) > 1:

@@ -2694,6 +2694,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'rawtorch/reading/numbers.py'),
                                           'rawtorch.reading.numbers._words': ( 'api/reading/numbers.html#_words',
                                                                                'rawtorch/reading/numbers.py'),
+                                          'rawtorch.reading.numbers.are_slips': ( 'api/reading/numbers.html#are_slips',
+                                                                                  'rawtorch/reading/numbers.py'),
                                           'rawtorch.reading.numbers.find_strays': ( 'api/reading/numbers.html#find_strays',
                                                                                     'rawtorch/reading/numbers.py'),
                                           'rawtorch.reading.numbers.read_numbers': ( 'api/reading/numbers.html#read_numbers',

@@ -191,7 +191,9 @@ class Reading:
         if self.label_level == 0:
             raise InputError("label_level cannot be 0; the top folders are level 1.")
         if not self.labels and (self.id_column or self.label_column or self.group_column):
-            raise InputError("A column belongs to a label sheet; give that sheet with --labels.")
+            raise InputError(
+                "A column belongs to a label sheet; give that sheet with --labels, or a sheet of groups with --group."
+            )
 
     @property
     def group_column(self) -> str | None:

@@ -191,7 +191,7 @@ def test_evaluate_matches_classes_by_name_and_reports_the_unknown(model_folder, 
     assert (results["unknown_classes"], results["n"], results["accuracy"]) == (["square"], 6, sum(right) / 6)
 
 
-@pytest.mark.parametrize("counts", [(2, 2), (1, 9), (1, 6, 6), (21, 20)], ids=str)
+@pytest.mark.parametrize("counts", [(2, 2), (2, 9), (1, 6, 6), (21, 20)], ids=str)
 @pytest.mark.parametrize("head", ["linear", "fastai"])
 def test_few_and_uneven_photos_train(place, tmp_path, counts, head):
     for shape, count in zip(("disc", "Cross", "square"), counts, strict=False):

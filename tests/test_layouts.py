@@ -110,7 +110,9 @@ def test_masks_are_neither_classes_nor_photos(read, names):
     assert "Masks of photos, left out" in notes(listing)
 
 
-@pytest.mark.parametrize("names", ["mask|no_mask/1.png", "gloves/1.png masks/2.png", "photos|drawings/1.png"])
+@pytest.mark.parametrize(
+    "names", ["mask|no_mask/1.png", "gloves|masks/1.png", "photos|drawings/1.png", "photos|labels/1.jpg"]
+)
 def test_classes_that_only_sound_like_masks_and_photos(read, names):
     assert len(classes(read(names))) == 2
 
@@ -120,6 +122,8 @@ def test_classes_that_only_sound_like_masks_and_photos(read, names):
     [
         ("images|thumbnails/a.jpg", "--label-level 1"),
         ("raw/a.jpg masks/a.png", "--label-level 1"),
+        ("raw/a.jpg outlines/a.png", "--label-level 1"),
+        ("DCIM/100CANON|101CANON/a.jpg", "--label-level 1"),
         ("labeled/cat|dog/a.jpg unlabeled/b.jpg", "--label-level 1"),
         ("IMG_0001|DSC_0002.jpg", "--pattern"),
         ("images/Train_1|Test_1.jpg", "--pattern"),

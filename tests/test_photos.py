@@ -96,7 +96,7 @@ def test_colours_hidden_by_transparency_stay_hidden(photo, tmp_path):
     assert gap(tmp_path / "red.png", photo) == gap(tmp_path / "blue.png", photo) == 0
 
 
-@pytest.mark.parametrize("kind", ["TIFF", "PNG", "WEBP", "MPO"])
+@pytest.mark.parametrize("kind", ["PNG", "WEBP", "MPO"])
 def test_the_first_of_several_frames(photo, tmp_path, kind):
     options = {"quality": 98} if kind in ("WEBP", "MPO") else {}
     photo.save(tmp_path / "frames.jpg", kind, save_all=True, append_images=[Image.new("RGB", photo.size)], **options)

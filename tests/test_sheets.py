@@ -227,6 +227,11 @@ def test_a_number_in_another_unit_is_named_and_left_out(read, usual, strays):
     assert all(f"({number:.2f})" in listing.notes[0] for number in strays)
 
 
+def test_far_numbers_that_no_unit_explains_are_named_and_kept(read):
+    listing = read(*sheet_of("count", [str(n) for n in [0, 1, 2] * 65 + [30, 45, 60, 80, 200]]), task="regression")
+    assert len(listing.items) == 200 and "kept; check them (5)" in listing.notes[0]
+
+
 @pytest.mark.parametrize(
     "odd", ["bean\xa0rust", "bean\u202frust", "bean  rust", "bean rust\u200b", "\ufeffbean ru\xadst", "bean rust\u200d"]
 )

@@ -18,7 +18,7 @@ import numpy as np
 from ..errors import InputError, some_of
 from .items import Item, Listing, as_seen
 from .names import plain
-from .numbers import find_strays, read_numbers, readings
+from .numbers import are_slips, find_strays, read_numbers, readings
 from .tables import LABEL_HEADINGS
 from ..recipe import Reading
 
@@ -201,10 +201,18 @@ def _read_numbers(listing: Listing) -> None:
         return
     listing.relabel(read_numbers([item.label for item in items], [item.path.name for item in items]))
     columns = np.array([item.label.split() for item in listing.items], float).T  # (outputs, photos)
-    is_stray = np.any([find_strays(column) for column in columns], axis=0)  # (photos,)
-    strays = [f"{items[row].path.name} ({items[row].label})" for row in np.flatnonzero(is_stray)]
-    listing.note("Numbers far from all the others, as if in another unit, left out", strays)
-    listing.items = [item for item, stray in zip(listing.items, is_stray, strict=True) if not stray]
+    slips, far = set(), set()
+    for column in columns:
+        is_stray = find_strays(column)  # (photos,)
+        found = {items[row].path for row in np.flatnonzero(is_stray)}
+        if are_slips(column[is_stray], column[~is_stray]):
+            slips |= found
+        else:
+            far |= found
+    named = {item.path: f"{item.path.name} ({item.label})" for item in items}
+    listing.note("Numbers far from all the others, as if in another unit, left out", [named[p] for p in sorted(slips)])
+    listing.note("Numbers far from all the others, kept; check them", [named[p] for p in sorted(far - slips)])
+    listing.items = [item for item in listing.items if item.path not in slips]
 
 
 def read_labels(listing: Listing, reading: Reading) -> None:

@@ -84,6 +84,7 @@ def place_photos(root: Path, photos: Sequence[Path]) -> dict[Path, Place]:
 
 # %% ../../nbs/api/reading/folders.ipynb #1bc0e420
 PHOTO_FOLDERS = {"images", "image", "imgs", "img", "jpegimages", "photos", "data"}
+_LOSSLESS = (".png", ".gif", ".bmp", ".tif", ".tiff")  # a JPEG would blur a mask
 _MASK_FOLDER = r".*masks?|trimaps?|annotations?|seg|segs|segmentation.*|labels?|groundtruth|gt"
 
 
@@ -98,11 +99,11 @@ def _find_masks(root: Path, photos: Sequence[Path]) -> set[Path]:
         if any(
             path[:n] in with_photo_folder and re.fullmatch(_MASK_FOLDER, plain(name)) for n, name in enumerate(path)
         ):
-            masks.update(files)
+            masks.update(file for file in files if file.suffix.lower() in _LOSSLESS)
         names = set(files.values())
         for file in files:
-            mask_of = re.fullmatch(r"(.+)[_-](mask|seg|segmentation|gt)(_\d+)?\.(png|gif|bmp|tiff?)", file.name)
-            if mask_of and mask_of[1] in names:
+            mask_of = re.fullmatch(r"(.+)[_-](mask|seg|segmentation|gt)(_\d+)?", file.stem)
+            if mask_of and mask_of[1] in names and file.suffix.lower() in _LOSSLESS:
                 masks.add(file)
     return masks
 

@@ -156,7 +156,9 @@ def sheets_called(name: str, tree: Tree) -> list[Path]:
     """The sheet at a path, or else all those in the data folder whose paths end so."""
     path = Path(name).expanduser()
     inside = [sheet for sheet in tree.sheets if sheet.parts[-len(path.parts) :] == path.parts]
-    return inside if inside and not path.exists() else [path]
+    if path.exists():
+        return [path]
+    return inside or [tree.root / path if (tree.root / path).exists() else path]
 
 
 def items_from_sheets(tree: Tree, reading: Reading) -> Listing:
@@ -169,7 +171,7 @@ def items_from_sheets(tree: Tree, reading: Reading) -> Listing:
         listing.notes += part.notes
 
     without_row = tree.places.keys() - {item.path for item in listing.items}
-    listing.note("Photos with no row, left out", [photo.name for photo in tree.places if photo in without_row])
+    listing.note("Photos with no row, left out", [p.relative_to(tree.root) for p in tree.places if p in without_row])
     name = sheets[0].name
     if without_row and len(sheets) == 1 and sum(sheet.name == name for sheet in tree.sheets) > 1:
         listing.notes.append(f"Several folders have a {name}; give --labels {name} to read them all.")

@@ -17,7 +17,7 @@ from ..errors import InputError, some_of
 from .folders import Tree
 from .items import Listing
 from .labels import photos_of_rows, read_table, sheets_called
-from .names import NAME_PATTERN, are_serial_numbers, are_subjects, plain, split_called
+from .names import CAMERA_FOLDER, NAME_PATTERN, are_serial_numbers, are_subjects, plain, split_called
 from .tables import LABEL_HEADINGS
 from ..recipe import Reading
 
@@ -99,13 +99,17 @@ _NOT_CLASSES = ("images", "imgs", "jpegimages", "labeled", "labelled", "trimaps"
 
 def _unlikely_classes(labels: Labels) -> list[str]:
     classes = sorted(set(labels.values()))
-    unlikely = [name for name in classes if plain(name) in _NOT_CLASSES]
+    unlikely = [name for name in classes if plain(name) in _NOT_CLASSES or re.match(CAMERA_FOLDER, name)]
     if len(splits := [name for name in classes if split_called(name)]) > 1:
         unlikely += splits
-    # Masks are a class beside gloves, but not if they have the names of the other photos.
-    if masks := {photo.stem for photo, label in labels.items() if plain(label) == "masks"}:
-        others = {photo.stem for photo, label in labels.items() if plain(label) != "masks"}
-        unlikely += ["masks"] if len(masks & others) > len(masks) / 2 else []
+    # Masks, whatever their folder is called, have the names of the photos, in another type of file.
+    stems = defaultdict(set)
+    for photo, label in labels.items():
+        stems[label, photo.suffix.lower() == ".png"].add(photo.stem)
+    of_photos = {frozenset(names) for (_, is_png), names in stems.items() if not is_png}
+    unlikely += [
+        label for label in classes if (label, False) not in stems and frozenset(stems[label, True]) in of_photos
+    ]
     return unlikely
 
 
