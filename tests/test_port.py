@@ -152,8 +152,12 @@ class Right(fastai.Metric):
         return self.n
 
 
+class CFG:
+    margin, token = 1, "secret"
+
+
 def hinge(logits, targets):
-    return (1 - logits.gather(1, targets[:, None])).clamp(min=0).mean()
+    return (CFG.margin - logits.gather(1, targets[:, None])).clamp(min=0).mean()
 
 
 OTHERS = {
@@ -179,6 +183,7 @@ OTHERS = {
 def test_other_ways_to_train_are_ported(photos, tmp_path, name):
     options, fit = OTHERS[name]
     proved(small_learner(photos, **options()), tmp_path, fit)
+    assert not any("secret" in file.read_text() for file in tmp_path.glob("*.py"))
 
 
 class Invert(fastai.RandTransform):
@@ -409,9 +414,9 @@ def with_other_dropout(learn):
     learn.fit(1)
 
 
-def with_halved_weights(learn):
+def with_clamped_weights(learn):
     learn.fit(1)
-    learn.model[2].weight.data.mul_(0.5)
+    learn.model[2].weight.data.clamp_(-100, 100)
 
 
 def saving_on_the_way(learn):
@@ -435,6 +440,23 @@ def with_a_loss_that_counts(learn):
     learn.fit(1)
 
 
+class Peeking(fastai.Callback):
+    def after_batch(self):
+        if self.train_iter == 1000:
+            print(self.model(self.x).mean())  # which moves BatchNorm's statistics
+
+
+def with_new_statistics(learn):
+    learn.fit(1)
+    learn.model.train()
+    learn.model(learn.dls.valid.one_batch()[0])
+
+
+def with_a_metric_that_acts(learn):
+    learn.metrics = lambda logits, targets: learn.opt.set_hyper("lr", 0) if logits.max() > 100 else 0
+    learn.fit(1)
+
+
 SCALE = 1.0
 
 
@@ -447,11 +469,14 @@ def with_a_changed_global(learn):
 
 
 REFUSED = {
+    "callback Peeking": lambda learn: learn.fit(1, cbs=Peeking()),
+    "in the buffers": with_new_statistics,
+    "which uses the Learner": with_a_metric_that_acts,
     "WarmingUp, which keeps state": with_a_loss_that_counts,
     "changes SCALE": with_a_changed_global,
     "acts on the Learner's scores": by_score,
     "changes the network": with_other_dropout,
-    "parts from it at step 2, in the weights": with_halved_weights,
+    "changes the weights by itself": with_clamped_weights,
     "writes a file": saving_on_the_way,
     "watches train_loss": lambda learn: learn.fit(1, cbs=fastai.EarlyStoppingCallback("train_loss")),
     "learn.load": lambda learn: (learn.fit(1), learn.load("of another day")),
@@ -466,6 +491,13 @@ def test_a_fit_that_cannot_be_ported_is_refused_by_name(photos, tmp_path, words)
     with pytest.raises(InputError, match=words):
         port(small_learner(photos, path=tmp_path), tmp_path / "out", REFUSED[words])
     assert not any(tmp_path.iterdir()) and SCALE == 1
+
+
+def test_a_patch_of_fastai_is_named(photos, tmp_path, monkeypatch):
+    step = fastai.Optimizer.step
+    monkeypatch.setattr(fastai.Optimizer, "step", lambda self: step(self))
+    with pytest.raises(InputError, match="your patch of fastai's Optimizer.step"):
+        port(small_learner(photos), tmp_path, one_epoch)
 
 
 def test_what_is_no_learner_with_photos_gets_a_sentence(photos, tmp_path):

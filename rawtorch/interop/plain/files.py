@@ -51,16 +51,18 @@ def read_sheet(sheet: Path, folder: Path) -> list[Photo]:
     photos = [Photo(folder / r["file"], r["label"], r.get("split", ""), float(r.get("weight") or 1)) for r in rows]
     for photo in photos:
         if not photo.file.is_file():
-            raise SystemExit(f"There is no file {photo.file}; correct {sheet.name}, or give its folder as --photos.")
+            raise SystemExit(f"There is no file {photo.file}; correct {sheet.name}, or for items.csv give --photos.")
     return photos
 
 
 def read_data(data: Path, valid_share: float = 0.2) -> list[Photo]:
     """The photos of a sheet, of a folder of class folders, or of two such folders called train and valid."""
+    valid_folder = data / ("val" if (data / "val").is_dir() else "valid")
     if data.is_file():
         photos = read_sheet(data, data.parent)
-    elif (data / "train").is_dir() and (data / "valid").is_dir():
-        photos = [Photo(*found, split) for split in ("train", "valid") for found in find_photos(data / split)]
+    elif (data / "train").is_dir() and valid_folder.is_dir():
+        photos = [Photo(*found, "train") for found in find_photos(data / "train")]
+        photos += [Photo(*found, "valid") for found in find_photos(valid_folder)]
     else:
         photos = [Photo(*found) for found in find_photos(data)]
     if not photos:

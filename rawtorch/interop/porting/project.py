@@ -128,8 +128,10 @@ def port(
             _write_modules(spec, sheets, folder)
             try:
                 proof = None if spec.gaps else prove_project(learn, fit, spec, answers, sheets)
-            except Disagreement as error:
+            except Exception as error:  # the proof runs the user's code, which may fail in any way
                 what = f"something that rawtorch did not find in the Learner: the written code parts from it {error}"
+                if not isinstance(error, Disagreement):
+                    what = f"something that kept the proof from running ({type(error).__name__}: {error})"
                 spec = replace(spec, gaps=(Gap("training", what),))
                 if not todo:
                     raise _refusal(spec.gaps) from error

@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -128,6 +129,7 @@ class _ShortRun(Takeover):
         self.all_batches, self.do_epoch, self.n_stages = learn.all_batches, learn._do_epoch, 0
         self.passes: list[Any] = []
         self.scores: list[dict[str, Any]] = []
+        self.metrics: dict[str, Any] = {}
 
     def fit(self, *arguments: Any, **options: Any) -> Any:
         with restored(self.learn.dls), ExitStack() as stack:
@@ -152,6 +154,7 @@ class _ShortRun(Takeover):
             loss.weight = loss.weight.cpu()
         if slow := vars(self.learn.opt).get("slow_weights"):
             self.learn.opt.slow_weights = [[weight.cpu().double() for weight in group] for group in slow]
+        getattr(self.learn.dls, "n_inp", None)  # fastai may load an item to learn this, which would use up draws
         self.learn.all_batches, self.learn._do_epoch = self.few_batches, self.seeded_epoch
         first = len(self.listener.recording.passes)
         self.listener.is_training = True
@@ -171,8 +174,10 @@ class _ShortRun(Takeover):
         learn.dl = _FewBatches(learn.dl, indexes, self.few.batch_size, learn.training)
         self.all_batches()
         if not learn.training:
-            scores = [("valid_loss", learn.recorder.loss), *((metric.name, metric) for metric in learn.metrics)]
-            self.scores.append({name: metric.value for name, metric in reversed(scores)} if indexes else {})
+            self.metrics = {metric.name: metric for metric in reversed(learn.metrics)} | {
+                "valid_loss": learn.recorder.loss
+            }
+            self.scores.append({name: metric.value for name, metric in self.metrics.items()} if indexes else {})
 
 # %% ../../../nbs/api/interop/porting/proof.ipynb #caf89035
 class Disagreement(InputError):
@@ -205,6 +210,17 @@ def _check_full_run(spec: Spec, sheets: Sheets, planned: list[Planned]) -> None:
             if files != theirs or (theirs and size != min(loader.batch_size, len(theirs))):
                 raise Disagreement(f"in the photos or the batch size of stage {number}")
             _check(f"in the labels of stage {number}", targets, loader.photos.targets.flatten())
+
+
+def _check_set_scores(run: _ShortRun, trial: Trial, logits: Tensor) -> None:
+    """A score that ranks the photos can turn on the last digit of two near-equal outputs, so it gets random ones."""
+    photos = run.stages[-1].valid.photos
+    for name in trial.set_scores.keys() & run.metrics.keys() if photos else ():
+        assert photos is not None
+        targets, metric = photos.targets[run.few.indexes(photos, training=False)], run.metrics[name]
+        metric.reset()
+        metric.accumulate(SimpleNamespace(pred=logits, y=targets, yb=(targets,), to_detach=fastai.to_detach))
+        _check(f"in {name}", trial.set_scores[name], metric.value, TOLERANCE[torch.float32])
 
 
 def _check_predictions(learn: Any, spec: Spec, trial: Trial, indexes: list[int], logits: Tensor) -> None:
@@ -278,12 +294,13 @@ def prove_project(learn: Any, fit: Callable[[Any], object], spec: Spec, answers:
     assert shown is not None
     indexes = sorted({0, len(shown.sources) - 1})
     photos = [sheets.files[id(shown.sources)][index] for index in indexes]
-    logits = 3 * torch.randn(64, spec.n_outputs, generator=torch.Generator().manual_seed(0))
+    labels = [row["label"] for row in short[sheets.of_stages[-1]] if row["split"] == "valid"]
+    logits = 3 * torch.randn(max(64, len(labels)), spec.n_outputs, generator=torch.Generator().manual_seed(0))
 
     sheets.write(short)
     with tempfile.TemporaryDirectory(prefix="rawtorch-") as out:
         options += ["--batch-size", str(few.batch_size)]
-        trial = _in_other_process(run_briefly, sheets.folder, options, Path(out), photos, logits)
+        trial = _in_other_process(run_briefly, sheets.folder, options, Path(out), photos, logits, labels)
     sheets.write(sheets.rows)
 
     with borrowed(learn, fit):
@@ -299,8 +316,12 @@ def prove_project(learn: Any, fit: Callable[[Any], object], spec: Spec, answers:
             size = comparison.differences[str(comparison.first_kind)]
             raise Disagreement(f"at step {comparison.first_step}, in the {comparison.first_kind} (by up to {size:.1e})")
         for their_scores, our_scores in zip(run.scores, trial.scores, strict=True):
-            for name in their_scores.keys() & {"valid_loss", *(metric.name for metric in spec.metrics)}:
+            for name in their_scores.keys() & {
+                "valid_loss",
+                *(metric.name for metric in spec.metrics if metric.by_batch),
+            }:
                 _check(f"in {name}", our_scores.get(name, math.inf), their_scores[name], TOLERANCE[torch.float32])
+        _check_set_scores(run, trial, logits[: len(labels)])
         _check_predictions(learn, spec, trial, indexes, logits)
     n_photos, n_planned = len(short[sheets.of_stages[0]]), sum(len(stage.plan) for stage in spec.stages)
     return Proof(comparison.max_difference, comparison.n_steps, n_photos, few.batch_size, n_planned)

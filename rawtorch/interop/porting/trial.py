@@ -143,12 +143,15 @@ class Trial:
 
     recording: Recording
     scores: list[dict[str, float]]  # of each epoch
+    set_scores: dict[str, float]  # the scores of a whole set, for the given logits
     images: list[Tensor]  # the photos as predict.py prepares them
     answers: list[tuple[str, str]]  # the label and the confidence: for those photos, and then for the given logits
 
 
-def run_briefly(folder: Path, options: list[str], out: Path, photos: list[Path], logits: Tensor) -> Trial:
-    """Run train.py, and then predict.py on some photos."""
+def run_briefly(
+    folder: Path, options: list[str], out: Path, photos: list[Path], logits: Tensor, labels: list[str]
+) -> Trial:
+    """Run train.py, and then predict.py on some photos. The first rows of `logits` are scored against `labels`."""
     with warnings.catch_warnings(action="ignore"), listening(listener := Anchored()):
         run_script(folder / "train.py", [*options, "--out", out], folder)
     with (out / "log.csv").open(encoding="utf-8", newline="") as log:
@@ -159,4 +162,8 @@ def run_briefly(folder: Path, options: list[str], out: Path, photos: list[Path],
         classes = json.loads((folder / "classes.json").read_text("utf-8"))
         images = [predict.to_batch([predict.read(photo)], "cpu") for photo in photos]
         answers += [predict.describe(row, classes) for row in logits]
-    return Trial(listener.finished(), scores, images, answers)
+        dataset = predict.train.PhotoDataset([], classes, None)
+        targets = torch.stack([torch.as_tensor(dataset.target(label)) for label in labels]) if labels else None
+        metrics = getattr(predict.train, "WHOLE_SET_METRICS", {}) if labels else {}
+        set_scores = {name: score(logits[: len(labels)], targets) for name, score in metrics.items()}
+    return Trial(listener.finished(), scores, set_scores, images, answers)

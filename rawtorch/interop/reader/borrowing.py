@@ -46,6 +46,10 @@ def restored(*roots: Any) -> Iterator[None]:
     with ExitStack() as gradients, ExitStack() as undo:  # a gradient must suit its tensor, so those come last
         while waiting:
             thing = waiting.pop()
+            if inspect.isclass(thing) and is_users(thing):  # a class may hold a program's settings
+                for name, value in vars(thing).items():
+                    if not name.startswith("_") and not callable(value):
+                        undo.callback(setattr, thing, name, value)
             if id(thing) in seen or inspect.isroutine(thing) or inspect.isclass(thing) or inspect.ismodule(thing):
                 continue
             seen[id(thing)] = thing

@@ -7,9 +7,12 @@ __all__ = ['DEFAULT', 'only_watches', 'is_safe_to_run', 'read_callbacks', 'check
 
 # %% ../../../nbs/api/interop/reader/callbacks.ipynb #a346f3d7
 import ast
+import builtins
+import inspect
 import re
-from collections.abc import Iterable, Sequence
-from types import FunctionType
+import sys
+from collections.abc import Sequence
+from types import FunctionType, ModuleType
 from typing import Any
 
 import fastai.vision.all as fastai
@@ -33,48 +36,48 @@ _WATCHING |= {
     "RememberPhotos",
 }
 _NEUTRAL_BASES = {"Callback", "TrackerCallback", "HookCallback", "Stateful", "GetAttr", "object"}
-_ACTING = {
-    "set_hyper",
-    "set_hypers",
-    "freeze",
-    "freeze_to",
-    "unfreeze",
-    "load",
-    "load_state_dict",
-    "create_opt",
-    "step",
-}
-_ACTING |= {
-    "add_cb",
-    "add_cbs",
-    "remove_cb",
-    "remove_cbs",
-    "zero_grad",
-    "backward",
-    "eval",
-    "apply",
-    "setattr",
-    "manual_seed",
-}
+# Methods that change nothing, or only the list or the file that they are called on.
+_HARMLESS = {"item", "tolist", "numpy", "cpu", "detach", "clone", "float", "mean", "std", "sum", "min", "max", "abs"}
+_HARMLESS |= {"norm", "argmax", "softmax", "sigmoid", "size", "numel", "any", "all", "keys", "values", "items", "get"}
+_HARMLESS |= {"index", "format", "join", "split", "parameters", "named_parameters", "state_dict", "append", "extend"}
+_HARMLESS |= {"save", "open", "write", "flush", "close", "log", "info", "debug", "warning", "logger", "to_detach"}
+_REPORTING = {"builtins", "time", "datetime", "math", "json", "logging", "pathlib", "numpy", "pandas", "matplotlib"}
+_REPORTING |= {"sklearn", "wandb", "mlflow", "tqdm", "IPython", "gc"}
 _LEARNERS = r"self\.(learn|model|opt|dls|dl|xb|yb|x|y|pred|loss|loss_grad|loss_func)\b"
 
 
-def _nodes_of(callback: Any) -> list[ast.AST]:
-    """The syntax of a callback's own code, and of the user's functions that it calls."""
-    things, seen = [callback, *filter(callable, vars(callback).values())], set()
+def _code_of(callback: Any) -> tuple[list[ast.AST], dict[str, Any]]:
+    """The syntax of a callback's own code and of the user's functions that it calls, and the outer names of those."""
+    things, seen = [callback, *filter(inspect.isroutine, vars(callback).values())], set()
     nodes: list[ast.AST] = []
+    names: dict[str, Any] = {}
     for thing in things:
-        for function in users_functions(thing) if thing is callback or not isinstance(thing, fastai.Learner) else []:
+        for function in users_functions(thing):
             if function not in seen and function.__name__ != "__init__":
                 seen.add(function)
                 source = function_source(function, "method")
                 nodes += ast.walk(ast.parse(source))
-                things += [used for used in outer_names(source, function).values() if isinstance(used, FunctionType)]
-    return nodes
+                names |= (used := outer_names(source, function))
+                things += [one for one in used.values() if isinstance(one, FunctionType)]
+    return nodes, names
 
 
-def _called(nodes: Iterable[ast.AST]) -> set[str]:
-    return {ast.unparse(node.func).rpartition(".")[2] for node in nodes if isinstance(node, ast.Call)}
+def _is_harmless_call(text: str, callback: Any, names: dict[str, Any]) -> bool:
+    """`text` is what is called, such as "self.losses.append"."""
+    root, last = re.split(r"\W", text)[0], text.rpartition(".")[2]
+    if (
+        text == "super"
+        or text.startswith("super()")
+        or (root == "self" and text == f"self.{last}" and last in dir(type(callback)))
+    ):
+        return True  # its own methods are read too
+    if root in names and isinstance(names[root], FunctionType) and is_users(names[root]):
+        return True
+    if last in ("append", "extend") and re.match(_LEARNERS, text) and ".recorder." not in text:
+        return False
+    thing = names.get(root, getattr(builtins, root, None))
+    is_reporting = (inspect.ismodule(thing) or text == root) and thing is not None and package_of(thing) in _REPORTING
+    return last in _HARMLESS or (is_reporting and not re.search("random|setattr|exec|eval|next", text))
 
 
 def only_watches(callback: Any) -> bool:
@@ -83,18 +86,23 @@ def only_watches(callback: Any) -> bool:
     if not is_users(type(callback)) and type(callback) is not fastai.Callback:
         return type(callback).__name__ in _WATCHING
     try:
-        nodes = _nodes_of(callback)
+        nodes, names = _code_of(callback)
     except Unportable:
         return False
+    literals = ast.Constant | ast.Dict | ast.List | ast.DictComp | ast.ListComp
+    own = {
+        ast.unparse(one.targets[0]) for one in nodes if isinstance(one, ast.Assign) and isinstance(one.value, literals)
+    }
     for node in nodes:
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            target = ast.unparse(node)
-            is_own = re.fullmatch(r"self\.\w+(\[.*\])?", target) and not re.match(_LEARNERS, target)
-            if not is_own and not re.fullmatch(r"\w+\[(?!['\"](lr|mom|wd)['\"]).*\]", target):
+        is_set = isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
+        if is_set or isinstance(node, ast.AugAssign):
+            target = ast.unparse(getattr(node, "target", node)).partition("[")[0]
+            if re.match(_LEARNERS, target) or not (target in own or re.fullmatch(r"self\.\w+", target)):
                 return False
-    acts = any(name in _ACTING | {"train"} or re.fullmatch(r"[a-z]\w*_", name) for name in _called(nodes))
+        if isinstance(node, ast.Call) and not _is_harmless_call(ast.unparse(node.func), callback, names):
+            return False
     is_neutral = bases <= _NEUTRAL_BASES or bool(bases & _WATCHING)
-    return is_neutral and not acts and not any(isinstance(node, ast.Raise) for node in nodes)
+    return is_neutral and not any(isinstance(node, ast.Raise | ast.Global | ast.Nonlocal) for node in nodes)
 
 
 def is_safe_to_run(callback: Any) -> bool:
@@ -104,7 +112,10 @@ def is_safe_to_run(callback: Any) -> bool:
     if not only_watches(callback):
         return True
     is_logger = any(kind.__name__ in _WATCHING for kind in type(callback).__mro__)
-    return not is_logger and not _called(_nodes_of(callback)) & (WRITING | {"open", "write", "log", "get_preds"})
+    called = " ".join(ast.unparse(node.func) for node in _code_of(callback)[0] if isinstance(node, ast.Call))
+    return not is_logger and not set(re.findall(r"\w+", called)) & (
+        WRITING | {"open", "write", "log", "wandb", "mlflow"}
+    )
 
 # %% ../../../nbs/api/interop/reader/callbacks.ipynb #95837831
 def _tracker(callback: Any, scores: Sequence[str]) -> Tracker:
@@ -171,8 +182,21 @@ _LOOP = ["_do_fit", "_do_epoch", "_do_epoch_train", "_do_epoch_validate", "all_b
 _LOOP += ["_do_grad_opt", "_backward", "_step", "_split", "_set_device", "_with_events", "_call_one", "__call__"]
 
 
+_STOOD_IN_FOR = ["optimizer", "losses", "layers", "data.load", "data.transforms", "vision.core", "vision.augment"]
+_STOOD_IN_FOR += ["callback.schedule", "callback.tracker", "callback.training", "callback.mixup"]
+_PARTS = (fastai.Optimizer.__base__, fastai.Transform, fastai.Callback, fastai.BaseLoss, fastai.PILBase, fastai.Module)
+
+
 def check_loop(learn: Any, found: Findings) -> None:
-    """Note each step of the training loop that is not fastai's own."""
+    """Note each step of the training loop, and each of the parts that a port replaces, that is not fastai's own."""
     for name in _LOOP:
         if package_of(getattr(learn, name)) != "fastai":
             found.gap("training", f"the method {name} of {type(learn).__name__}, which changes fastai's loop")
+    for module in (sys.modules[f"fastai.{name}"] for name in _STOOD_IN_FOR):
+        for name, thing in vars(module).items():
+            is_part = isinstance(thing, type) and issubclass(thing, _PARTS) and package_of(thing) == "fastai"
+            members = {f"{name}.{key}": one for key, one in vars(thing).items()} if is_part else {name: thing}
+            for label, member in members.items():
+                function = member.__func__ if isinstance(member, classmethod | staticmethod) else member
+                if isinstance(function, FunctionType) and is_users(ModuleType(function.__globals__["__name__"])):
+                    found.gap("training", f"your patch of fastai's {label}")

@@ -11,15 +11,17 @@ import inspect
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from types import FunctionType, ModuleType
+from argparse import Namespace
+from dataclasses import is_dataclass
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from torch import nn
 
 from ..plain import layers, transforms
-from .objects import Findings, Unportable, attributes_of, is_users, package_of
+from .objects import Findings, Unportable, attributes_of, is_users, package_of, users_functions
 from .sources import class_source, function_source, outer_names, without_fastai_annotations
-from ..spec import Name, Source, name_for
+from ..spec import Call, Name, Source, name_for
 
 # %% ../../../nbs/api/interop/reader/code.ipynb #b76f3a24
 _STAND_INS: dict[str, Any] = {"Module": layers.Module, "flatten_check": layers.flatten_check}
@@ -34,6 +36,13 @@ def _attributes_used(source: str, context: type[ast.expr_context]) -> list[str]:
     """The attributes of `self` that a method reads, or that it sets."""
     nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)]
     return [node.attr for node in nodes if ast.unparse(node.value) == "self" and isinstance(node.ctx, context)]
+
+
+def _holds_settings(thing: Any) -> bool:
+    """Whether this is the `CFG` of a Kaggle notebook: a class with no methods, or an object of one."""
+    kind = thing if isinstance(thing, type) else type(thing)
+    is_bare = is_users(kind) and kind.__bases__ == (object,) and (is_dataclass(kind) or not users_functions(kind))
+    return is_bare or isinstance(thing, SimpleNamespace | Namespace)
 
 
 class Copier(ABC):
@@ -93,6 +102,10 @@ class Copier(ABC):
                 for attribute in prefixed.findall(text):
                     self.bind(attribute, getattr(thing, attribute, None))
                 text = prefixed.sub(r"\1", text)
+            elif _holds_settings(thing):  # only the settings that are used go across, and no path or key beside them
+                known = {} if self.claim(name, thing) else self.found.custom[name].options
+                used = {key: self.value(getattr(thing, key, None)) for key in re.findall(rf"\b{name}\.(\w+)", text)}
+                self.found.custom[name] = Call(name_for(SimpleNamespace), (), known | used)
             else:
                 self.bind(name, thing)
         return text

@@ -67,7 +67,7 @@ def _lines_ahead(code: CodeType, offset: int) -> tuple[list[_Line], bool]:
     return [line for number, line in _lines(code).items() if number in numbers], start < offset
 
 # %% ../../../nbs/api/interop/reader/following.ipynb #5acc9015
-_CHANGING = {"fine_tune", "load", "load_state_dict", "add_tfms", "setattr", "getattr", "exec"}
+_CHANGING = {"fine_tune", "load", "load_state_dict", "add_tfms", "setattr", "getattr", "exec", "update_bn"}
 _HARMLESS = {"[]", "path", "model_dir", "metrics", "columns", "index", "name", "label", "target"}  # attributes to set
 _PARTS, _EDITS = {"model", "after_item", "after_batch"}, {"[]", "add", "append", "insert", "pop", "remove", "apply"}
 WRITING = {
@@ -84,6 +84,7 @@ WRITING = {
 }
 WRITING |= {"write_text", "write_bytes", "unlink", "rmtree", "copyfile", "system", "save"}
 _FILE_VERBS = {"move", "copy", "copy2", "copytree", "rename", "replace", "remove", "rmdir", "export"}
+_WEIGHTS = {"data", "weight", "bias"}
 _SCORING = {"validate", "get_preds", "tta", "predict", "recorder", "final_record"}
 
 
@@ -97,6 +98,8 @@ def _can_change(lines: Iterable[_Line], names: Mapping[str, Any], seen: set[Code
         attributes = {name for owner, name in line.attributes if not isinstance(names.get(owner), ModuleType)}
         if line.sets - _HARMLESS or any(map(_is_change, attributes)) or line.variables & _CHANGING:
             return True
+        if any(name == "train" and not owner.startswith("dls") for owner, name in line.attributes):
+            return True  # in training mode, a forward pass moves BatchNorm's statistics
         if attributes & _PARTS and (attributes | line.sets) & _EDITS:
             return True
         things = [names.get(variable) for variable in line.variables]
@@ -208,6 +211,13 @@ class Follower:
             )
         if line.operations & {"STORE_GLOBAL", "STORE_DEREF"} and (used := line.assigned & self.found.originals.keys()):
             self.found.gap("training", f"{where}, which changes {min(used)} after your code has begun to use it")
+        methods = {name for _, name in line.attributes}
+        edits = {name for name in methods if re.fullmatch(r"[a-z]\w*_|load_state_dict", name)} - {"requires_grad_"}
+        sets_weights = (
+            line.sets & _WEIGHTS or ("[]" in line.sets and methods & _WEIGHTS) or {"model", "apply"} <= methods
+        )
+        if self.has_trained() and (edits or sets_weights):  # a short run might not show it, as with a clamp
+            self.found.gap("training", f"{where}, which changes the weights by itself")
         is_derived = bool(line.variables & self.from_scores)
         if is_derived or any(name in _SCORING for _, name in line.attributes):
             self.from_scores |= line.assigned

@@ -21,7 +21,7 @@ from torch import Tensor, nn
 from ..plain.layers import Accumulated, Flat, Mixable, WholeSetMetric, error_rate
 from .borrowing import restored
 from .objects import Unportable, name_of, users_functions
-from .values import Describer, other_settings
+from .values import USES_THE_LEARNER, Describer, other_settings
 from ..spec import Call, Metric, Name, call, name_for
 from ...training.mixing import SmoothedCrossEntropy
 from ...training.task import accuracy
@@ -52,7 +52,7 @@ def _keeps_state(loss: Any, sample: Sequence[Tensor]) -> bool:
     with restored(loss):
         with suppress(Exception):  # it may need targets that a callback makes, and that callback is a gap
             loss(*sample)
-        saved = [getattr(one, "state_dict", dict)().values() for one in (loss, before)]
+        saved: list[Any] = [getattr(one, "state_dict", dict)().values() for one in (loss, before)]
         return bool(other_settings(loss, before)) or not all(map(torch.equal, *saved))
 
 
@@ -108,5 +108,7 @@ def read_metrics(metrics: Iterable[Any], describer: Describer, targets: Tensor) 
             with describer.found.all_or_nothing():
                 found.append(Metric(name, _metric(metric, describer, targets), type(metric) is fastai.AvgMetric))
         except Unportable as why:
-            describer.found.note(f"The metric {metric.name} is left out: it {why or 'cannot be ported'}.")
+            if str(why) == USES_THE_LEARNER:  # so it may change them
+                describer.found.gap("training", f"the metric {metric.name}, which {why}")
+            describer.found.note(f"The metric {metric.name} is left out: it {str(why) or 'cannot be ported'}.")
     return tuple(found)

@@ -92,6 +92,7 @@ class Findings:
     gaps: list[Gap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     originals: dict[str, Any] = field(default_factory=dict)  # the live object behind each name in `custom`
+    live: set[int] = field(default_factory=set)  # the ids of the Learner and its parts, which no copy can stand for
 
     def gap(self, part: str, what: str) -> None:
         if Gap(part, what) not in self.gaps:  # each stage meets it again

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import fastai.vision.all as fastai
 import torch
@@ -21,12 +22,12 @@ from PIL import Image, ImageFile
 from torch import Tensor
 from torch.utils import data
 from torchvision.datasets import ImageFolder
-from torchvision.datasets.folder import default_loader
-from torchvision.transforms import Lambda
+from torchvision.transforms import Compose, Lambda
 
 from ...data.images import MAX_PIXELS
 from ...data.loaders import seeded
 from ...errors import InputError
+from ..datasets import our_files
 from ..plain.transforms import PILImage
 from .objects import Findings, Unportable, kind_of, name_of, package_of, steps_of
 from .transforms import function_in, read_transforms
@@ -111,11 +112,28 @@ def _in_memory(images: Sequence[Any], steps: Sequence[Any], found: Findings) -> 
 def _origin(dataset: Any, describer: Describer) -> Origin:
     if isinstance(dataset, fastai.Datasets):
         return _origin_of_list(dataset.tls[0], describer)
-    if type(dataset) is ImageFolder and dataset.loader is default_loader:
-        files = [Path(file).absolute() for file, _ in dataset.samples]
-        steps = getattr(dataset.transform, "transforms", [dataset.transform])
-        return Origin(files, default_loader(files[0]), "RGB", (), steps)
-    return _in_memory(_Lazily(dataset, lambda item: item[0]), (), describer.found)
+    # A PyTorch Dataset that holds a Compose of torchvision's gives its plain images once that is taken out.
+    owner = dataset.dataset if isinstance(dataset, data.Subset) else dataset
+    name = next((key for key, value in getattr(owner, "__dict__", {}).items() if isinstance(value, Compose)), None)
+    if name is None:
+        return _in_memory(_Lazily(dataset, lambda item: item[0]), (), describer.found)
+
+    def plain_image(index: int) -> Any:
+        with patch.object(owner, name, fastai.noop):
+            return dataset[index][0]
+
+    origin = _in_memory(_Lazily(range(len(dataset)), plain_image), getattr(owner, name).transforms, describer.found)
+    files, mode = our_files(dataset), origin.image_mode
+    if (
+        mode
+        and files
+        and all(
+            file and core.load_image(file, mode).tobytes() == plain_image(index).tobytes()
+            for index, file in enumerate(files)
+        )
+    ):
+        origin.sources = [Path(str(file)).absolute() for file in files]
+    return origin
 
 # %% ../../../nbs/api/interop/reader/photos.ipynb #e5834dc9
 def targets_of(dataset: Any) -> Tensor:
@@ -182,6 +200,10 @@ class LoaderReader:
             raise InputError("Cannot carry over a Learner with several inputs; keep this model in fastai.")
         if len(dataset) and id(dataset) not in self.known:
             self.known[id(dataset)] = dataset, _origin(dataset, self.describer), targets_of(dataset)
+            if isinstance(dataset, fastai.Datasets) and not torch.equal(
+                self.known[id(dataset)][2].nan_to_num(), targets_of(dataset).nan_to_num()
+            ):
+                self.found.gap("photos", "labels that are drawn at random")
         _, origin, targets = self.known.get(id(dataset), (None, self.origin, torch.zeros(0)))
         if origin is None:
             raise InputError("This Learner has no photos, as one from load_learner has none; give it its `dls` again.")

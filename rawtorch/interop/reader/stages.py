@@ -51,6 +51,7 @@ class StageReader(Takeover):
 
     def run_stage(self) -> None:
         learn, found = self.learn, self.found
+        found.live = set(map(id, [learn, learn.opt, learn.dls, *learn.model.modules()]))
         train, valid = self.loaders.read(learn.dls.train, True), self.loaders.read(learn.dls.valid, False)
         places = {parameter: place for place, parameter in enumerate(learn.model.parameters())}
         schedules: dict[str, Any] = {}
