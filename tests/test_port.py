@@ -470,7 +470,7 @@ def with_a_changed_global(learn):
 
 REFUSED = {
     "callback Peeking": lambda learn: learn.fit(1, cbs=Peeking()),
-    "in the buffers": with_new_statistics,
+    "with_new_statistics, which changes the weights": with_new_statistics,
     "which uses the Learner": with_a_metric_that_acts,
     "WarmingUp, which keeps state": with_a_loss_that_counts,
     "changes SCALE": with_a_changed_global,

@@ -16,33 +16,33 @@ from torch.optim.lr_scheduler import LRScheduler, OneCycleLR
 from ..data.augmentation import SquishResize
 from .plain.layers import replaced
 from .proofs import Mistake
-from .spec import Call, Spec, Stage, call
+from .spec import Call, Spec, StageSpec, call
 from ..training.loop import Step
 from ..training.task import LossFunc
 
 # %% ../../nbs/api/interop/controls.ipynb #5e2caab9
-def _in_each_stage(change: Callable[[Stage], Stage]) -> Callable[[Spec], Spec]:
+def _in_each_stage(change: Callable[[StageSpec], StageSpec]) -> Callable[[Spec], Spec]:
     return lambda spec: replace(spec, stages=tuple(map(change, spec.stages)))
 
 
-def _with_transforms(stage: Stage, *transforms: Call) -> Stage:
+def _with_transforms(stage: StageSpec, *transforms: Call) -> StageSpec:
     train, valid = (replace(loader, item_transforms=transforms) for loader in (stage.train, stage.valid))
     return replace(stage, train=train, valid=valid)
 
 
 @_in_each_stage
-def _squished(stage: Stage) -> Stage:
+def _squished(stage: StageSpec) -> StageSpec:
     crop, *others = stage.valid.item_transforms
     return _with_transforms(stage, call(SquishResize, *crop.arguments), *others)
 
 
 @_in_each_stage
-def _unnormalised(stage: Stage) -> Stage:
+def _unnormalised(stage: StageSpec) -> StageSpec:
     return _with_transforms(stage, *stage.valid.item_transforms[:-1])
 
 
 @_in_each_stage
-def _unshuffled(stage: Stage) -> Stage:
+def _unshuffled(stage: StageSpec) -> StageSpec:
     return replace(stage, train=replace(stage.train, shuffle=False))
 
 
@@ -51,12 +51,12 @@ def _with_less_dropout(spec: Spec) -> Spec:
 
 
 @_in_each_stage
-def _summed(stage: Stage) -> Stage:
+def _summed(stage: StageSpec) -> StageSpec:
     return replace(stage, loss=call(nn.CrossEntropyLoss, reduction="sum"))
 
 
 @_in_each_stage
-def _with_pytorch_eps(stage: Stage) -> Stage:
+def _with_pytorch_eps(stage: StageSpec) -> StageSpec:
     assert stage.optimizer.part is not None
     part = replace(stage.optimizer.part, options=stage.optimizer.part.options | {"eps": 1e-8})
     return replace(stage, optimizer=replace(stage.optimizer, part=part))
@@ -79,7 +79,7 @@ def _pytorch_cycle(optimizer: Optimizer, total_steps: int, warmup: float = 0.25,
 
 
 @_in_each_stage
-def _with_pytorch_cycle(stage: Stage) -> Stage:
+def _with_pytorch_cycle(stage: StageSpec) -> StageSpec:
     assert stage.schedule is not None
     return replace(stage, schedule=call(_pytorch_cycle, **stage.schedule.options))
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Name', 'Call', 'Outputs', 'Source', 'name_for', 'call', 'make', 'run_custom', 'Photos', 'Loader', 'Optimizer',
-           'Tracker', 'Transfer', 'Stage', 'Metric', 'Gap', 'Spec']
+           'Tracker', 'Transfer', 'StageSpec', 'Metric', 'Gap', 'Spec']
 
 # %% ../../nbs/api/interop/spec.ipynb #e2c169c8
 import inspect
@@ -151,7 +151,7 @@ class Transfer:
 
 
 @dataclass(frozen=True)
-class Stage:
+class StageSpec:
     """One run of fastai's training loop. `fine_tune` makes two."""
 
     n_epochs: int
@@ -214,7 +214,7 @@ class Spec:
     image_mode: str | None = "RGB"  # Pillow's, that a file is opened in; None for tensors, or if a transform opens it
     activation: str | None = "softmax"  # or "sigmoid"
 
-    stages: tuple[Stage, ...] = ()
+    stages: tuple[StageSpec, ...] = ()
     metrics: tuple[Metric, ...] = ()
     saves: tuple[str, ...] = ()  # names under which the first weights are needed later
     # The live optimizer's state, if the first stage goes on with it, as {"PLACE.KEY": tensor}.

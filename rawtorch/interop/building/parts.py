@@ -19,7 +19,7 @@ from ...data.augmentation import InOrder
 from ...data.dataset import ImageDataset
 from ...data.loaders import EpochSampler, SeededItems
 from ...errors import InputError
-from ..spec import Loader, Spec, Stage, make, run_custom
+from ..spec import Loader, Spec, StageSpec, make, run_custom
 
 # %% ../../../nbs/api/interop/building/parts.ipynb #ced939f9
 def build_dataset(loader: Loader) -> ImageDataset:
@@ -50,13 +50,13 @@ def build_model(spec: Spec) -> nn.Module:
     return model
 
 
-def build_groups(stage: Stage, model: nn.Module) -> list[list[nn.Parameter]]:
+def build_groups(stage: StageSpec, model: nn.Module) -> list[list[nn.Parameter]]:
     """The parameters that share a learning rate."""
     parameters = list(model.parameters())
     return [[parameters[place] for place in group] for group in stage.optimizer.groups]
 
 
-def build_optimizer(stage: Stage, model: nn.Module) -> Optimizer:
+def build_optimizer(stage: StageSpec, model: nn.Module) -> Optimizer:
     """A stage's optimizer, with its peak rates. The parameters that the stage does not train are frozen."""
     described, parameters = stage.optimizer, list(model.parameters())
     if described.part is None:

@@ -14,7 +14,7 @@ import torch
 from .findings import Finding
 from .photos import sources_of
 from .pixels import REVERSE_CHANNELS, framing_of, rounded, statistics_of
-from ..spec import Call, Loader, Name, Stage
+from ..spec import Call, Loader, Name, StageSpec
 
 # %% ../../../nbs/api/interop/diagnosis/data_differences.ipynb #ec0af60e
 _METHODS = {
@@ -87,7 +87,7 @@ def _diff_levels(ours: Loader, theirs: Loader, stage: str) -> Iterator[Finding]:
     yield Finding(stage, "other statistics", evidence, normalize)
 
 # %% ../../../nbs/api/interop/diagnosis/data_differences.ipynb #12673c02
-def _diff_split(ours: Stage, theirs: Stage) -> Iterator[Finding]:
+def _diff_split(ours: StageSpec, theirs: StageSpec) -> Iterator[Finding]:
     fix = "train_paths, valid_paths = learn.dls.train_ds.items, learn.dls.valid_ds.items"
     train, valid = set(sources_of(ours.train)), set(sources_of(ours.valid))
     their_train, their_valid = set(sources_of(theirs.train)), set(sources_of(theirs.valid))
@@ -123,7 +123,7 @@ def _diff_batches(ours: Loader, theirs: Loader) -> Iterator[Finding]:
         yield Finding("batches", "shuffling", evidence, f"shuffle={theirs.shuffle}")
 
 
-def diff_data(ours: Stage, theirs: Stage) -> Iterator[Finding]:
+def diff_data(ours: StageSpec, theirs: StageSpec) -> Iterator[Finding]:
     """Where the loaders of two stages differ."""
     for loader, their_loader, stage in (
         (ours.valid, theirs.valid, "pixels"),

@@ -31,7 +31,7 @@ from .pixels import presizing_finding
 from .steps import Examples
 from .training import CHANGED_IMAGES, LearnersFit, measure_stage
 from ..reader.learner import dry_run
-from ..spec import Spec, Stage, make, run_custom
+from ..spec import Spec, StageSpec, make, run_custom
 
 # %% ../../../nbs/api/interop/diagnosis/diagnosing.ipynb #87e8bd38
 _IN_STEP = ("MixUp", "CutMix", "GradientClip", "GradientAccumulation", "BnFreeze")
@@ -76,7 +76,7 @@ def _on_device(loss: Any, device: torch.device) -> Any:
 
 def _measure_stages(
     last: Pieces, earlier: Sequence[Callable[[], Any]], last_fit: LearnersFit, theirs: Spec
-) -> tuple[list[Stage], list[Note]]:
+) -> tuple[list[StageSpec], list[Note]]:
     """The port's stages, each measured against the Learner's in the same place from the end."""
     stage, notes = measure_stage(last, last_fit)
     if last.optimizer is None:  # a model alone does not say how many stages it has
@@ -102,7 +102,9 @@ def _measure_stages(
     return [stages[0]] * n_unpaired + stages, notes
 
 # %% ../../../nbs/api/interop/diagnosis/diagnosing.ipynb #a4c3714b
-def _judge_shared_work(notes: list[Note], data: MeasuredData, theirs: Stage, networks: Networks | None) -> list[Note]:
+def _judge_shared_work(
+    notes: list[Note], data: MeasuredData, theirs: StageSpec, networks: Networks | None
+) -> list[Note]:
     step_changes_images = any(note.stage == CHANGED_IMAGES for note in notes)
     judged: list[Note] = []
     for note in notes:

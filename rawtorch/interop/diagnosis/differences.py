@@ -15,7 +15,7 @@ from ..comparison import relative_difference
 from .data_differences import diff_data
 from .findings import Finding, in_stage
 from .optimizers import family_of, options_of
-from ..spec import Spec, Stage
+from ..spec import Spec, StageSpec
 
 # %% ../../../nbs/api/interop/diagnosis/differences.ipynb #b2c0ce49
 def _diff_mixing(ours: tuple[str, float] | None, theirs: tuple[str, float] | None) -> Iterator[Finding]:
@@ -33,7 +33,7 @@ def _diff_mixing(ours: tuple[str, float] | None, theirs: tuple[str, float] | Non
     yield Finding("loss", "mixing", evidence, f'step = with_mixing(step, n_classes, "{kind}", alpha={alpha})')
 
 
-def _diff_gradients(ours: Stage, theirs: Stage) -> Iterator[Finding]:
+def _diff_gradients(ours: StageSpec, theirs: StageSpec) -> Iterator[Finding]:
     if not math.isclose(ours.max_norm or 0, theirs.max_norm or 0, rel_tol=1e-2):
         does = (
             f"cuts its gradients to a norm of {ours.max_norm:.3g}" if ours.max_norm else "does not clip its gradients"
@@ -59,7 +59,7 @@ def _diff_gradients(ours: Stage, theirs: Stage) -> Iterator[Finding]:
         yield Finding("gradients", "frozen BatchNorm", evidence, "model.train()  # and no eval() on a layer")
 
 
-def _diff_trainable(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
+def _diff_trainable(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator[Finding]:
     frozen_norms = (theirs.trainable - ours.trainable) & spec.norms
     if others := (ours.trainable ^ theirs.trainable) - frozen_norms:
         state = "not frozen" if min(others) in ours.trainable else "frozen"
@@ -71,14 +71,14 @@ def _diff_trainable(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]
         yield Finding("gradients", "frozen BatchNorm", f"{evidence}{spec.parameters[min(frozen_norms)]}.", fix)
 
 # %% ../../../nbs/api/interop/diagnosis/differences.ipynb #eb692cee
-def _cycles_momentum(stage: Stage) -> bool:
+def _cycles_momentum(stage: StageSpec) -> bool:
     """Whether a schedule moves the momentum. One that could not be played may."""
     if stage.schedule is None:
         return False
     return not len(stage.plan) or bool(stage.plan[..., 1].min() < stage.plan[..., 1].max())
 
 
-def _diff_optimizers(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
+def _diff_optimizers(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator[Finding]:
     part, their_part = ours.optimizer.part, theirs.optimizer.part
     if part is None or their_part is None:
         return
@@ -108,7 +108,7 @@ def _diff_optimizers(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding
     yield from _diff_decay(ours, theirs, spec)
 
 
-def _diff_decay(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
+def _diff_decay(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator[Finding]:
     for place in sorted(ours.trainable & theirs.trainable):
         name = spec.parameters[place]
         decay = 0.0 if place in ours.optimizer.no_decay else ours.optimizer.weight_decay
@@ -134,7 +134,7 @@ def _differ(ours: Tensor, theirs: Tensor) -> bool:
     return relative_difference(ours, theirs) > 1e-5  # fastai works out its place in a schedule in float32
 
 
-def _diff_schedules(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
+def _diff_schedules(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator[Finding]:
     n_steps = len(theirs.plan)
     if not (len(ours.plan) and n_steps):
         return
@@ -165,7 +165,7 @@ def _diff_schedules(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]
             yield Finding("schedule", "schedule's shape", evidence, fix)
 
 # %% ../../../nbs/api/interop/diagnosis/differences.ipynb #c1c29751
-def _diff_stages(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
+def _diff_stages(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator[Finding]:
     """`spec` is the port's, for its names."""
     yield from _diff_mixing(ours.mixing, theirs.mixing)
     yield from _diff_gradients(ours, theirs)
@@ -177,7 +177,7 @@ def _diff_stages(ours: Stage, theirs: Stage, spec: Spec) -> Iterator[Finding]:
         yield Finding("update", "optimizer's averages", evidence, "# go on with the same optimizer")
 
 
-def _diff_counts(n_stages: int, theirs: tuple[Stage, ...]) -> Iterator[Finding]:
+def _diff_counts(n_stages: int, theirs: tuple[StageSpec, ...]) -> Iterator[Finding]:
     if n_stages == len(theirs):
         return
     evidence = f"The Learner trains in {len(theirs)} stages, and the pieces that you gave make {n_stages}."

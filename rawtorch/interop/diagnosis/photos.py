@@ -19,7 +19,7 @@ from ...errors import InputError
 from ..comparison import largest_difference
 from ..datasets import data_loader_in, our_files, read_ours
 from .findings import UNKNOWN, Finding
-from ..spec import Loader, Stage
+from ..spec import Loader, StageSpec
 
 # %% ../../../nbs/api/interop/diagnosis/photos.ipynb #8fc70cee
 _SCALINGS = (fastai.AffineCoordTfm, fastai.RandomResizedCropGPU)
@@ -69,7 +69,7 @@ def _with_keys(loader: Loader, dataset: Any, split: str) -> Loader:
     return replace(loader, photos=replace(loader.photos, sources=keys))
 
 
-def with_keys(stage: Stage, dls: Any) -> Stage:
+def with_keys(stage: StageSpec, dls: Any) -> StageSpec:
     """A stage whose photos can be looked up: each source is a file's real path, or a place such as ("valid", 3)."""
     train, valid = _with_keys(stage.train, dls.train_ds, "train"), _with_keys(stage.valid, dls.valid_ds, "valid")
     return replace(stage, train=train, valid=valid)
@@ -113,7 +113,7 @@ def _look_alike(ours: Tensor, theirs: Tensor) -> bool:
     return bool((likeness.argmax(dim=1) == torch.arange(len(ours))).float().mean() > 0.6)
 
 
-def pair_up(dls: Any, stage: Stage, batches: Any) -> Pairs | None:
+def pair_up(dls: Any, stage: StageSpec, batches: Any) -> Pairs | None:
     """Photos of a port's loader, each with the Learner's version, or None if they cannot be paired."""
     places = {key: (dls.train_ds, index) for index, key in enumerate(sources_of(stage.train))}
     places |= {key: (dls.valid_ds, index) for index, key in enumerate(sources_of(stage.valid))}

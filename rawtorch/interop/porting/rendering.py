@@ -20,7 +20,7 @@ from ..plain.layers import missing
 from ..plain.optimizers import steady
 from .sheets import Sheets
 from .source import Code, Writer, custom_source, finished_module, parts_module
-from ..spec import Call, Loader, Name, Optimizer, Spec, Stage, Tracker, call, make, name_for
+from ..spec import Call, Loader, Name, Optimizer, Spec, StageSpec, Tracker, call, make, name_for
 from ...parts.photos import EXTENSIONS
 from ...training.loop import make_step, train_one_epoch
 from ...training.steps import reduce_on_plateau
@@ -150,7 +150,7 @@ class _Layout:
         batches = _both_lists(train.batch_transforms, valid.batch_transforms, self.constants)
         return self.transforms.name_for(items), self.batch_transforms.name_for(batches) if any(batches) else None
 
-    def functions_of(self, stage: Stage, sheet: str) -> dict[str, str]:
+    def functions_of(self, stage: StageSpec, sheet: str) -> dict[str, str]:
         train, valid = stage.train, stage.valid
         loader = {"sheet": sheet, "transforms": self.transforms_of(train, valid), "shuffle": train.shuffle}
         loader |= {"sizes": (train.batch_size, valid.batch_size), "drop_last": (train.drop_last, valid.drop_last)}
@@ -183,7 +183,7 @@ class _Layout:
             "part": replace(part, arguments=part.arguments or (Code("groups"),)),
         }
 
-    def options_of(self, stage: Stage) -> dict[str, Any]:
+    def options_of(self, stage: StageSpec) -> dict[str, Any]:
         """The fields of train.py's `Stage` that are not at their defaults."""
         names, norms = self.spec.parameters, self.spec.norms
         frozen = set(range(len(names))) - stage.trainable

@@ -158,7 +158,7 @@ def _fields_of(callback: Any, n_epochs: int, scores: Sequence[str]) -> dict[str,
 
 
 def read_callbacks(callbacks: Sequence[Any], n_epochs: int, scores: Sequence[str], found: Findings) -> dict[str, Any]:
-    """The fields of a Stage that its callbacks decide. `scores` are the names that one may watch."""
+    """The fields of a StageSpec that its callbacks decide. `scores` are the names that one may watch."""
     fields: dict[str, Any] = {"saves": {}, "afterwards": (), "callbacks": ()}
     for callback in callbacks:
         name = type(callback).__name__

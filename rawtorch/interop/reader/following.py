@@ -19,6 +19,8 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from torch import nn
+
 from ...errors import InputError
 from .objects import Findings, is_users, users_functions
 
@@ -216,6 +218,8 @@ class Follower:
         sets_weights = (
             line.sets & _WEIGHTS or ("[]" in line.sets and methods & _WEIGHTS) or {"model", "apply"} <= methods
         )
+        modules = {"model", *(name for name in line.variables if isinstance(names.get(name), nn.Module))}
+        edits |= {name for owner, name in line.attributes if name == "train" and owner in modules}
         if self.has_trained() and (edits or sets_weights):  # a short run might not show it, as with a clamp
             self.found.gap("training", f"{where}, which changes the weights by itself")
         is_derived = bool(line.variables & self.from_scores)

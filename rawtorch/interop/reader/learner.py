@@ -21,7 +21,7 @@ from .model import read_activation, read_task
 from .photos import pillow_settings
 from .stages import StageReader
 from .takeover import Answers, Takeover, borrowed
-from ..spec import Spec, Stage
+from ..spec import Spec, StageSpec
 from ...training.targets import MultiLabel, Regression
 from ...training.task import SingleLabel, Task
 
@@ -80,7 +80,7 @@ def _activation(loss_func: Any, task: Task) -> str | None:
     return next((name for name in known if torch.equal(known[name], loss_func.activation(logits))), None)
 
 
-def _with_needed_saves(stages: Sequence[Stage], loaded: set[str]) -> Iterator[Stage]:
+def _with_needed_saves(stages: Sequence[StageSpec], loaded: set[str]) -> Iterator[StageSpec]:
     for stage in stages:
         saves = {name: when for name, when in stage.saves.items() if name in loaded}
         yield replace(stage, saves=saves, afterwards=tuple(one for one in stage.afterwards if one.name in loaded))
