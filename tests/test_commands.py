@@ -68,7 +68,7 @@ def test_predict_takes_files_and_folders(cli, model_folder, shapes):
 def test_top_ranks_the_labels(cli, model_folder, shapes):
     (row,) = rows_of(cli("predict", model_folder, shapes / "disc" / "1.jpg", "--top", 9)[1])
     shares = [float(row[name]) for name in ("confidence", "confidence_2", "confidence_3")]
-    assert len(row) == 7 and shares == sorted(shares, reverse=True) and sum(shares) == pytest.approx(1, abs=1e-5)
+    assert len(row) == 8 and shares == sorted(shares, reverse=True) and sum(shares) == pytest.approx(1, abs=1e-5)
 
 
 def test_tta_is_the_mean_over_a_photo_and_its_mirror(model_folder, shapes):
