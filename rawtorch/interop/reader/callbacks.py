@@ -169,6 +169,8 @@ def read_callbacks(callbacks: Sequence[Any], n_epochs: int, scores: Sequence[str
             found.note(f"{name} is left out. It changes no weight.")
             continue
         with found.or_gap("training", f"the callback {name}"):
+            if any(users_functions(one) for one in vars(callback).values() if inspect.isroutine(one)):
+                raise Unportable("was given a function of yours")
             own = _fields_of(callback, n_epochs, scores)
             fields["saves"] |= own.pop("saves", {})
             fields["afterwards"] += own.pop("afterwards", ())

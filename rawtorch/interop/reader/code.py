@@ -12,7 +12,9 @@ import re
 import textwrap
 from abc import ABC, abstractmethod
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import is_dataclass
+from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -43,6 +45,12 @@ def _holds_settings(thing: Any) -> bool:
     kind = thing if isinstance(thing, type) else type(thing)
     is_bare = is_users(kind) and kind.__bases__ == (object,) and (is_dataclass(kind) or not users_functions(kind))
     return is_bare or isinstance(thing, SimpleNamespace | Namespace)
+
+
+def _show_constants(text: str, scope: FunctionType) -> str:
+    """The numbers, texts and settings that a definition reads from outside, as they are now."""
+    things = [vars(one) if _holds_settings(one) else one for one in outer_names(text, scope).values()]
+    return repr([one for one in things if isinstance(one, int | float | str | list | tuple | Mapping)])
 
 
 class Copier(ABC):
@@ -96,6 +104,8 @@ class Copier(ABC):
     def with_needs(self, text: str, scope: FunctionType) -> str:
         """Source as it will be written, once all that it uses has been copied."""
         text = without_fastai_annotations(text, scope)
+        show = partial(_show_constants, text, scope)
+        self.found.constants.append((scope.__qualname__, show, show()))
         for name, thing in outer_names(text, scope).items():
             if isinstance(thing, ModuleType) and package_of(thing) == "fastai":  # fastai.tensor becomes tensor
                 prefixed = re.compile(rf"(?<![\w.]){name}\.(\w+)")

@@ -67,6 +67,10 @@ def read_loss(
     is_flat = type(loss_func).__call__ is fastai.BaseLoss.__call__
     inner = loss_func.func if is_flat else loss_func
     with describer.found.or_gap("loss", f"the loss {name_of(inner)}"):
+        if isinstance(inner, nn.Module) and (
+            inner._forward_hooks or inner._forward_pre_hooks or "forward" in vars(inner)
+        ):
+            raise Unportable("has a hook")
         if sample and not is_flat and _keeps_state(loss_func, sample):
             raise Unportable("keeps state from one call to the next")
         loss = _unwrapped(inner, describer)

@@ -9,7 +9,7 @@ __all__ = ['package_of', 'kind_of', 'name_of', 'is_users', 'users_functions', 'l
 # %% ../../../nbs/api/interop/reader/objects.ipynb #f6e3e47e
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -92,6 +92,8 @@ class Findings:
     gaps: list[Gap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     originals: dict[str, Any] = field(default_factory=dict)  # the live object behind each name in `custom`
+    # For each copied definition: its name, a function that shows the constants it reads, and what that showed.
+    constants: list[tuple[str, Callable[[], str], str]] = field(default_factory=list)
     live: set[int] = field(default_factory=set)  # the ids of the Learner and its parts, which no copy can stand for
 
     def gap(self, part: str, what: str) -> None:

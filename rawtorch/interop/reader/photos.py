@@ -59,6 +59,10 @@ class Origin:
     opening: tuple[Call, ...] = ()
     steps: Sequence[Any] = ()  # the transforms that the Dataset runs on an image
 
+    @property
+    def has_files(self) -> bool:
+        return isinstance(self.sources, list)
+
 
 def _is_file(value: Any) -> bool:
     return isinstance(value, str | os.PathLike) and Path(value).is_file()
@@ -157,7 +161,7 @@ def targets_of(dataset: Any) -> Tensor:
 
 # %% ../../../nbs/api/interop/reader/photos.ipynb #0aef6a5a
 _LOADER_METHODS = ["__iter__", "__len__", "get_idxs", "shuffle_fn", "sample", "before_iter", "create_item", "do_item"]
-_LOADER_METHODS += ["chunkify", "create_batches", "create_batch", "do_batch"]
+_LOADER_METHODS += ["chunkify", "create_batches", "create_batch", "do_batch", "after_iter"]
 
 
 def _order_of(loader: Any, found: Findings) -> tuple[bool, list[float] | None]:
@@ -184,7 +188,7 @@ def _order_of(loader: Any, found: Findings) -> tuple[bool, list[float] | None]:
 
 
 class LoaderReader:
-    """Reads loaders. A Dataset that several stages share is gone through only once."""
+    """Reads loaders. Images in memory that several stages share are gone through only once."""
 
     def __init__(self, describer: Describer) -> None:
         self.describer, self.found = describer, describer.found
@@ -198,6 +202,8 @@ class LoaderReader:
         dataset = loader.dataset
         if getattr(dataset, "n_inp", 1) != 1:
             raise InputError("Cannot carry over a Learner with several inputs; keep this model in fastai.")
+        if isinstance(dataset, fastai.Datasets) and id(dataset) in self.known and self.known[id(dataset)][1].has_files:
+            del self.known[id(dataset)]  # `fit` may have changed some of its items, and files are quick to list
         if len(dataset) and id(dataset) not in self.known:
             self.known[id(dataset)] = dataset, _origin(dataset, self.describer), targets_of(dataset)
             if isinstance(dataset, fastai.Datasets) and not torch.equal(

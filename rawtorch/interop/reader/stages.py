@@ -119,6 +119,9 @@ class StageReader(Takeover):
 
     def check_network(self) -> None:
         find_hooks(self.learn.model, self.found)
+        for name, show, shown in self.found.constants:
+            if show() != shown:
+                self.found.gap("training", f"a `fit` that changes a value which {name} reads")
         if self.network_layout() != self.layout:
             self.found.gap("network", "a `fit` that changes the network after it has begun to train it")
 
