@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 # %% ../nbs/api/errors.ipynb #c626db76
 class InputError(ValueError):
-    """Something the user can put right. Its message is one sentence with the cause and the cure."""
+    """Something the user can put right. Its message is one sentence with the cause and the fix."""
 
 # %% ../nbs/api/errors.ipynb #f12ef928
 class Unworkable(InputError):

@@ -468,7 +468,14 @@ def with_a_changed_global(learn):
     learn.fit(1)
 
 
+def asking_for_a_file(learn):
+    learn.fit(1)
+    learn.save("best")
+    learn.fit(1, 1e-2 if (learn.path / "models" / "best.pth").exists() else 1e-4)
+
+
 REFUSED = {
+    "whether a file exists": asking_for_a_file,
     "callback Peeking": lambda learn: learn.fit(1, cbs=Peeking()),
     "with_new_statistics, which changes the weights": with_new_statistics,
     "which uses the Learner": with_a_metric_that_acts,

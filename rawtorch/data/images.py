@@ -4,8 +4,7 @@
 
 # %% auto #0
 __all__ = ['FORMATS', 'MAX_PIXELS', 'TURNS', 'Range', 'USUAL_WHITES', 'LIGHT', 'DECODE_AT_LEAST', 'BY_ITSELF', 'AS_STORED',
-           'VERSION_1', 'UnreadablePhoto', 'opened', 'deep_values', 'extremes', 'range_for', 'Decoding', 'to_rgb',
-           'open_image']
+           'UnreadablePhoto', 'opened', 'deep_values', 'extremes', 'range_for', 'Decoding', 'to_rgb', 'open_image']
 
 # %% ../../nbs/api/data/images.ipynb #06c7e6bd
 import io
@@ -13,7 +12,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike
 from typing import IO, Any
@@ -186,7 +185,6 @@ BY_ITSELF = Decoding()
 AS_STORED = Decoding(
     (0, 2**16 - 1), (0, 1), all_pages=False, deep_colour=False, colour_profiles=False, contrasting_ground=False
 )
-VERSION_1 = replace(AS_STORED, heif_thumbnails=True, fingerprint_side=128)
 
 
 def _page_to_rgb(image: Image.Image, channel: int | None, decoding: Decoding) -> Image.Image:

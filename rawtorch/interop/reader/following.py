@@ -87,6 +87,7 @@ WRITING = {
 WRITING |= {"write_text", "write_bytes", "unlink", "rmtree", "copyfile", "system", "save"}
 _FILE_VERBS = {"move", "copy", "copy2", "copytree", "rename", "replace", "remove", "rmdir", "export"}
 _WEIGHTS = {"data", "weight", "bias"}
+_ASKING = {"exists", "is_file", "isfile", "glob", "listdir", "iterdir"}
 _SCORING = {"validate", "get_preds", "tta", "predict", "recorder", "final_record"}
 
 
@@ -222,6 +223,9 @@ class Follower:
         edits |= {name for owner, name in line.attributes if name == "train" and owner in modules}
         if self.has_trained() and (edits or sets_weights):  # a short run might not show it, as with a clamp
             self.found.gap("training", f"{where}, which changes the weights by itself")
+        if self.has_trained() and methods & _ASKING:  # what the Learner has saved here never reached the disk
+            self.found.gap("training", f"{where}, which acts on whether a file exists")
+
         is_derived = bool(line.variables & self.from_scores)
         if is_derived or any(name in _SCORING for _, name in line.attributes):
             self.from_scores |= line.assigned
