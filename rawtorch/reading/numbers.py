@@ -108,7 +108,7 @@ def find_strays(numbers: np.ndarray) -> np.ndarray:
 def are_slips(strays: np.ndarray, usual: np.ndarray) -> bool:
     """Whether strays would all be usual in another unit, or are marks for no value. If not, they may well be true."""
     strays = strays[~np.isin(np.abs(strays), [999, 9999, 99999])]
-    sizes = np.abs(usual[usual != 0])
+    sizes = np.abs(usual[usual != 0], dtype=float)
     for factor in (1000, 100, 0.01, 0.001):
         converted = factor * np.abs(strays)
         if np.all((converted >= sizes.min(initial=np.inf) / 2) & (converted <= 2 * sizes.max(initial=0))):
