@@ -111,7 +111,8 @@ def test_masks_are_neither_classes_nor_photos(read, names):
 
 
 @pytest.mark.parametrize(
-    "names", ["mask|no_mask/1.png", "gloves|masks/1.png", "photos|drawings/1.png", "photos|labels/1.jpg"]
+    "names",
+    ["mask|no_mask/1.png", "gloves|masks/1.png", "photos|drawings/1.png", "photos|labels/1.jpg", "cat/1.jpg dog/1.png"],
 )
 def test_classes_that_only_sound_like_masks_and_photos(read, names):
     assert len(classes(read(names))) == 2

@@ -142,7 +142,7 @@ def test_a_model_from_the_hub_trains_and_its_folder_opens_without_the_hub(
     loaded, images = rawtorch.load(tmp_path / "model"), torch.rand(2, 3, 32, 32)
     features = published.forward_head(published.forward_features(images), pre_logits=True)
     assert torch.allclose(loaded.model.body(images), features, atol=1e-5)
-    assert loaded.preprocessing.mean == (0.1, 0.2, 0.3) and loaded.preprocessing.steps[0].kind == "squish"
+    assert loaded.preprocessing.mean == (0.1, 0.2, 0.3) and loaded.preprocessing.steps[0].kind == "fit"
 
     config = json.loads((tmp_path / "model" / "config.json").read_text())
     for change in ({"network": "hf-hub:someone/leaves"}, {"options": {"checkpoint_path": "weights.pth"}}):

@@ -103,9 +103,10 @@ def _unlikely_classes(labels: Labels) -> list[str]:
     if len(splits := [name for name in classes if split_called(name)]) > 1:
         unlikely += splits
     # Masks, whatever their folder is called, have the names of the photos, in another type of file.
-    stems = defaultdict(set)
+    stems, has_masks = defaultdict(set), "masks" in map(plain, classes)
     for photo, label in labels.items():
-        stems[label, photo.suffix.lower() == ".png"].add(photo.stem)
+        if has_masks or not photo.stem.isdigit():  # real classes may each count from 1
+            stems[label, photo.suffix.lower() == ".png"].add(photo.stem)
     of_photos = {frozenset(names) for (_, is_png), names in stems.items() if not is_png}
     unlikely += [
         label for label in classes if (label, False) not in stems and frozenset(stems[label, True]) in of_photos
