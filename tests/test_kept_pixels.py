@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from conftest import TINY
@@ -86,7 +87,7 @@ def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monk
     place("triangle_40", tmp_path / "new" / "triangle" / "1.jpg")
     rawtorch.evaluate(rawtorch.train(shapes, **TINY, **options), tmp_path / "new")
     assert list(decoded.values()) == [1] * 38
-    assert len(list((tmp_path / "empty cache").rglob("*.val"))) < 10  # groups of features, and no file for a photo
+    assert {np.load(path).ndim for path in (tmp_path / "empty cache").rglob("*.val")} == {1}  # features, and no pixels
 
 
 def test_photos_beyond_the_limit_are_read_from_their_files(mixed_sizes, monkeypatch):
