@@ -78,7 +78,7 @@ def test_other_colour_profiles_are_copies_and_mirror_images_are_not(originals, r
     save(pictures.mirrored(originals[1], rng), tmp_path / "b" / "mirrored.png")
     figures = rawtorch.check(tmp_path)
     assert [[Path(name).name for name in same] for same in figures["duplicates"]] == [["0-.jpg", "profiled.png"]]
-    assert "1-.jpg ~ mirrored.png" in str(figures)
+    assert "b/1-.jpg ~ b/mirrored.png" in str(figures)
 
 
 def test_meaningless_labels_score_near_chance_however_the_photos_were_augmented(originals, rng, tmp_path):
