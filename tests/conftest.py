@@ -2,6 +2,7 @@ import os
 import shutil
 import socket
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
@@ -90,6 +91,11 @@ def model_folder(shapes, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "shapes"
     rawtorch.train(shapes, folder, **HELD_OUT)
     return folder
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 @pytest.fixture

@@ -22,11 +22,6 @@ from rawtorch.reading.variants import find_variants, has_variant_in
 from rawtorch.saving.old_formats.families import families_of_version_2, fingerprints_of_version_2
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @pytest.fixture(scope="module")
 def scenes():
     rng = np.random.default_rng(1)

@@ -22,11 +22,6 @@ from rawtorch.saving.old_formats.families import families_of_version_1, families
 OPTIONS = TINY | {"size": 64, "report": False}
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @pytest.fixture(scope="module")
 def originals():
     rng = np.random.default_rng(1)
