@@ -208,15 +208,15 @@ def test_a_right_port_is_clean_in_every_stage(learn, shapes, variant):
 
 
 @pytest.mark.parametrize(
-    "mistake, stage",
+    "mistake, aspect",
     [("blur", "pixels"), ("merge", "labels"), ("gelu", "forward pass"), ("focal", "loss")]
     + [("nudge", "gradients"), ("amsgrad", "update")],
 )
-def test_an_unknown_cause_gets_its_stage_and_no_guess(learn, shapes, mistake, stage):
+def test_an_unknown_cause_gets_its_aspect_and_no_guess(learn, shapes, mistake, aspect):
     diagnosis = diagnose(learn, **port(learn, shapes, mistake))
     (finding,) = diagnosis.findings
-    assert ("gradients" in diagnosis.unchecked) == (stage == "forward pass")
-    assert (finding.stage, finding.cause, finding.fix) == (stage, "unknown", None)
+    assert ("gradients" in diagnosis.unchecked) == (aspect == "forward pass")
+    assert (finding.aspect, finding.cause, finding.fix) == (aspect, "unknown", None)
 
 
 @pytest.mark.parametrize("names", [["loader"], ["model"], ["model", "optimizer"], ["model", "scheduler", "fit"]])
@@ -629,7 +629,7 @@ def test_a_model_that_differs_only_on_the_way_back(shapes, hook, cause):
     learn = small_learner(shapes)
     model = deepcopy(learn.model)
     model[1].register_forward_pre_hook(lambda layer, inputs: hook(inputs[0]))
-    assert [(finding.stage, finding.cause) for finding in diagnose(learn, model=model).findings] == [
+    assert [(finding.aspect, finding.cause) for finding in diagnose(learn, model=model).findings] == [
         ("gradients", cause)
     ]
 

@@ -25,7 +25,7 @@ from ..errors import InputError
 from ..scripts import Files, lesson_scripts
 
 if TYPE_CHECKING:
-    from rawtorch.interop.scripts.proof import Verdict
+    from rawtorch.interop.scripts.proof import ScriptProof
 
 # %% ../../nbs/api/course/scripts.ipynb #5710a71e
 # A file that was never edited gives fastai's numbers too, so the check first looks for signs of each swap.
@@ -166,11 +166,11 @@ class YourScript:
             path.write_text(text, encoding="utf-8")
             print(f"{name} is as it should be {'after' if solved else 'before'} this lesson. Reload it in your editor.")
 
-    def check(self) -> "Verdict":
+    def check(self) -> "ScriptProof":
         """Run your train.py beside fastai, and say what differs."""
         return self._judge(self.folder)
 
-    def prove(self, replace: tuple[str, str] | None = None) -> "Verdict":
+    def prove(self, replace: tuple[str, str] | None = None) -> "ScriptProof":
         """The same check on the course's own files for this lesson. `replace` is (right, wrong), for a control."""
         if replace and not any(replace[0] in text for text in self._after.values()):
             raise InputError(f"This lesson's files have no {replace[0]!r} to replace.")
@@ -182,25 +182,29 @@ class YourScript:
             verdict, heading="Had you made this mistake, the check would say:" if replace else ""
         )
 
-    def _judge(self, folder: Path) -> "Verdict":
-        from rawtorch.interop.scripts.proof import Verdict, prove_script  # not before, since it imports fastai
+    def _judge(self, folder: Path) -> "ScriptProof":
+        from rawtorch.interop.scripts.proof import ScriptProof, prove_script  # not before, since it imports fastai
 
         for name in self._after:
             if not (folder / name).is_file():
-                return Verdict([f"There is no {name} in {folder.name}. `train_py.catch_up(solved=True)` writes it."])
+                return ScriptProof(
+                    [f"There is no {name} in {folder.name}. `train_py.catch_up(solved=True)` writes it."]
+                )
         missing = _missing_swaps(folder / "train.py", self.name)
         if missing:
-            return Verdict(missing)
+            return ScriptProof(missing)
         imports = [sentence for name in self._after for sentence in _foreign_imports(folder / name, self.name)]
         if imports:
-            return Verdict(imports)
+            return ScriptProof(imports)
 
         predict = folder / "predict.py" if "predict.py" in self._after else None
         allowed = _ALLOWED.get(self.name, [])
         photos = _proof_photos(self.lesson)
         verdict = prove_script(folder / "train.py", photos, predict, allowed, multi_label=self._multi_label)
         if self.name == "11_augmentation" and verdict.same and not verdict.excused:
-            return Verdict(["Your training photos are only cropped. Make the change above, and run this cell again."])
+            return ScriptProof(
+                ["Your training photos are only cropped. Make the change above, and run this cell again."]
+            )
         return verdict
 
 

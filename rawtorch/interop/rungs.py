@@ -24,7 +24,7 @@ from .comparison import Comparison
 from .controls import wrong_controls
 from .passes import Recording
 from .proofs import RUNGS, LadderJob, prove_rung, reference_run
-from .scripts.proof import Verdict, prove_script
+from .scripts.proof import ScriptProof, prove_script
 from ..reading.inspection import Photo, inspect_photo
 from ..reading.layouts import find_items
 from ..reading.photos import with_families
@@ -76,7 +76,7 @@ def _final_accuracy(recording: Recording, job: LadderJob) -> float:
     return int((logits.argmax(dim=1) == targets).sum()) / len(targets)
 
 
-_Proof = Comparison | Verdict
+_Proof = Comparison | ScriptProof
 
 
 def _row(name: str, accuracy: float, mistake: str, frozen: _Proof, unfrozen: _Proof, control: _Proof) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def test_diagnose_compares_class_weights_wherever_they_are(learn, device):
             optimizer.zero_grad()
 
         diagnosis = diagnose(learn, model=model, optimizer=optimizer, step=step)
-        return [finding.cause for finding in diagnosis.findings if finding.stage == "loss"]
+        return [finding.cause for finding in diagnosis.findings if finding.aspect == "loss"]
 
     assert causes(WEIGHTS) == [] and causes(WEIGHTS.flip(0)) == ["class weights"]
     assert next(learn.model.parameters()).device.type == DEVICE.type

@@ -180,7 +180,7 @@ def measure_data(dls: Any, theirs: StageSpec, classes: list[str], valid: Any, tr
     elif mixes:
         notes += unchecked("your loader mixes its batches", "augmentation", "training labels")
     else:
-        pixels_agree = not any(isinstance(note, Finding) and note.stage == "pixels" for note in notes)
+        pixels_agree = not any(isinstance(note, Finding) and note.aspect == "pixels" for note in notes)
         loader, found = _measure_augmentation(train, pairs, dls.train, loader, pixels_agree)
         notes += [*found, *prefixed("In training, ", compare_labels(pairs, classes))]
     return MeasuredData(measured.valid, loader, notes, measured.pairs or pairs, mixes)

@@ -124,7 +124,7 @@ def _measure_stages(
 def _judge_across_pieces(
     notes: list[Note], data: MeasuredData, theirs: StageSpec, networks: NetworkComparison | None
 ) -> list[Note]:
-    step_changes_images = any(note.stage == CHANGED_IMAGES for note in notes)
+    step_changes_images = any(note.aspect == CHANGED_IMAGES for note in notes)
     judged: list[Note] = []
     for note in notes:
         if step_changes_images and isinstance(note, Finding) and note.cause == "no augmentation":

@@ -34,13 +34,13 @@ def _filter_of(resize: Call) -> str:
     return name.last if resize.options.get("antialias", True) else f"{name.last} with no smoothing"
 
 
-def _diff_framing(ours: Sequence[Call], theirs: Sequence[Call], stage: str) -> Iterator[Finding]:
+def _diff_framing(ours: Sequence[Call], theirs: Sequence[Call], aspect: str) -> Iterator[Finding]:
     if ours == theirs:
         return
     method, their_method = (_METHODS.get(tuple(step.name for step in side)) for side in (ours, theirs))
     if their_method is None:
         evidence = f"Your photos are framed by '{method}', which is not how the Learner's transforms frame them."
-        yield Finding(stage, "framing", evidence, "from_learner(learn).preprocessing.transforms()")
+        yield Finding(aspect, "framing", evidence, "from_learner(learn).preprocessing.transforms()")
         return
     resize = theirs[0]
     options = [f"{name}={value!r}" for name, value in resize.options.items() if name != "resample"]
@@ -49,11 +49,11 @@ def _diff_framing(ours: Sequence[Call], theirs: Sequence[Call], stage: str) -> I
     cause = "crop against squish" if "squish" in (method, their_method) else "framing"
     if (method, their_method) == ("resize, then crop", "crop"):
         cause = "resizing before cropping"
-    yield from if_unequal(stage, cause, "way to resize", f"'{method}'", f"'{their_method}'", fix)
-    yield from if_unequal(stage, "interpolation", "interpolation", _filter_of(ours[0]), _filter_of(resize), fix)
+    yield from if_unequal(aspect, cause, "way to resize", f"'{method}'", f"'{their_method}'", fix)
+    yield from if_unequal(aspect, "interpolation", "interpolation", _filter_of(ours[0]), _filter_of(resize), fix)
 
 
-def _diff_levels(ours: Loader, theirs: Loader, stage: str) -> Iterator[Finding]:
+def _diff_levels(ours: Loader, theirs: Loader, aspect: str) -> Iterator[Finding]:
     (mean, std), (their_mean, their_std) = statistics_of(ours), statistics_of(theirs)
     black, white = -mean / std, (1 - mean) / std
     evidence = f"Black becomes {rounded(black)} and white {rounded(white)}; for the Learner, "
@@ -62,7 +62,7 @@ def _diff_levels(ours: Loader, theirs: Loader, stage: str) -> Iterator[Finding]:
     orders = [(their_mean, their_std)]
     if REVERSE_CHANNELS in ours.item_transforms:
         swapped = "Your first channel is the photo's blue, and your last its red."
-        yield Finding(stage, "channel order", swapped, "cv2.cvtColor(image, cv2.COLOR_BGR2RGB)")
+        yield Finding(aspect, "channel order", swapped, "cv2.cvtColor(image, cv2.COLOR_BGR2RGB)")
         orders.append((their_mean.flip(0), their_std.flip(0)))  # if they were normalised before they were reversed
 
     for (centre, spread), top, n_times in product(orders, (1, 255), (1, 0, 2)):
@@ -72,20 +72,20 @@ def _diff_levels(ours: Loader, theirs: Loader, stage: str) -> Iterator[Finding]:
         if (torch.stack([black, white]) - ends).abs().max() > 0.6 / 255 / std.abs().max():
             continue
         if top == 255:
-            yield Finding(stage, "0-255 for 0-1", evidence, "image = image / 255  # before normalising")
+            yield Finding(aspect, "0-255 for 0-1", evidence, "image = image / 255  # before normalising")
         if n_times == 0:
-            yield Finding(stage, "normalisation missing", evidence, f"{normalize}  # as the last transform")
+            yield Finding(aspect, "normalisation missing", evidence, f"{normalize}  # as the last transform")
         if n_times == 2:
-            yield Finding(stage, "normalisation doubled", evidence, f"{normalize}  # only once")
+            yield Finding(aspect, "normalisation doubled", evidence, f"{normalize}  # only once")
         return
     evidence = f"You normalise with the mean {rounded(mean)} and deviation {rounded(std)}."
-    yield Finding(stage, "other statistics", evidence, normalize)
+    yield Finding(aspect, "other statistics", evidence, normalize)
 
 
-def _diff_transforms(ours: Loader, theirs: Loader, stage: str) -> Iterator[Finding]:
+def _diff_transforms(ours: Loader, theirs: Loader, aspect: str) -> Iterator[Finding]:
     if ours.item_transforms != theirs.item_transforms:
-        yield from _diff_framing(framing_of(ours), framing_of(theirs), stage)
-        yield from _diff_levels(ours, theirs, stage)
+        yield from _diff_framing(framing_of(ours), framing_of(theirs), aspect)
+        yield from _diff_levels(ours, theirs, aspect)
 
 
 def _diff_split(ours: StageSpec, theirs: StageSpec) -> Iterator[Finding]:
@@ -201,7 +201,7 @@ def _diff_optimizers(ours: StageSpec, theirs: StageSpec, spec: Spec) -> Iterator
 
     weights = [(name, spec.weights[name]) for name in spec.parameters]
     for finding in diff_hyperparameters(_hyperparameters_of(ours), _hyperparameters_of(theirs), weights).values():
-        if is_same_family or finding.stage == "schedule":  # in another family, a setting means something else
+        if is_same_family or finding.aspect == "schedule":  # in another family, a setting means something else
             yield finding
 
 # %% ../../../nbs/api/interop/diagnosis/differences.ipynb #b3ddf833

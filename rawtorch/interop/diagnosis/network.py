@@ -212,6 +212,6 @@ def compare_networks(
                 or _compare_outputs(trained, their_trained, "training")
                 or _compare_gradients(ours, theirs, trained, their_trained)
             )
-    if any(finding.stage == _FORWARD for finding in findings):
+    if any(finding.aspect == _FORWARD for finding in findings):
         notes += unchecked("their values would differ as the forward pass does", "gradients")
     return NetworkComparison([*findings, *notes], logits, _activation_of(outputs, logits), not other_layers, is_scaling)

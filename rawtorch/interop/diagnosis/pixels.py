@@ -99,45 +99,45 @@ def _fit_transforms(pairs: PairedPhotos, theirs: Loader, their_pixels: Tensor) -
     return min(explanations, key=lambda one: (one.error, one.framing[0].name not in their_names), default=None)
 
 # %% ../../../nbs/api/interop/diagnosis/pixels.ipynb #9c9b510f
-def presizing_finding(expected: LearnersBatch, theirs: Loader, ours: str, stage: str = "pixels") -> Finding:
+def presizing_finding(expected: LearnersBatch, theirs: Loader, ours: str, aspect: str = "pixels") -> Finding:
     """The finding for a port that does not resize in the Learner's two steps. `ours` says what it does."""
     first, last = tuple(expected.presized.shape[2:]), tuple(expected.images.shape[2:])
     mean, std = map(rounded, statistics_of(theirs))
     evidence = f"The Learner resizes each photo to {first} and then resamples the batch to {last}; {ours}."
     fix = f"AugmentedBatches(loader, AugTransforms(size={last}), mean={mean}, std={std})"
-    return Finding(stage, "presizing", evidence, f"{fix}  # the loader gives {first} images from 0 to 1")
+    return Finding(aspect, "presizing", evidence, f"{fix}  # the loader gives {first} images from 0 to 1")
 
 
-def _compare_images(ours: Tensor, expected: Tensor, std: Tensor, stage: str) -> list[Finding]:
+def _compare_images(ours: Tensor, expected: Tensor, std: Tensor, aspect: str) -> list[Finding]:
     size, their_size = tuple(ours.shape[2:]), tuple(expected.shape[2:])
     if size != their_size:
-        return if_unequal(stage, "input size", "images' height and width", size, their_size, f"size = {their_size}")
+        return if_unequal(aspect, "input size", "images' height and width", size, their_size, f"size = {their_size}")
     gaps = (255 * (ours - expected).abs() * std).nan_to_num(torch.inf)
     n_unlike = int((gaps.amax(dim=(1, 2, 3)) > ROUNDING).sum())
     evidence = f"{n_unlike} of {len(ours)} photos differ, by up to {gaps.max():.3g} levels of 255"
-    return [Finding(stage, UNKNOWN, f"{evidence} and {gaps.mean():.2g} on average.")] if n_unlike else []
+    return [Finding(aspect, UNKNOWN, f"{evidence} and {gaps.mean():.2g} on average.")] if n_unlike else []
 
 
-def measure_transforms(pairs: PairedPhotos, theirs: Loader, stage: str = "pixels") -> tuple[Loader, list[Finding]]:
+def measure_transforms(pairs: PairedPhotos, theirs: Loader, aspect: str = "pixels") -> tuple[Loader, list[Finding]]:
     """The Learner's loader with the user's transforms, as far as they can be told, and how the images differ."""
     ours, expected = pairs.images, pairs.expected.images
     if pairs.is_random:
         evidence, fix = "Two readings of one photo differ.", "loader=valid_loader  # with no Random... transform"
-        return theirs, [Finding(stage, "random validation transforms", evidence, fix)]
+        return theirs, [Finding(aspect, "random validation transforms", evidence, fix)]
     if ours.ndim != 4 or ours.shape[:2] != expected.shape[:2]:
-        return theirs, if_apart(stage, "Your batch and the Learner's", ours, expected)
+        return theirs, if_apart(aspect, "Your batch and the Learner's", ours, expected)
     if ours.shape == pairs.expected.presized.shape:  # the port may leave the scaling to its model
         expected = pairs.expected.presized
 
     mean, std = statistics_of(theirs)
-    findings = _compare_images(ours, expected, std, stage)
+    findings = _compare_images(ours, expected, std, aspect)
     if not findings:
         return theirs, []
     explanation = _fit_transforms(pairs, theirs, expected * std + mean)
     has_their_framing = explanation is not None and explanation.framing == framing_of(theirs)
     resizes_once = expected.shape != pairs.expected.presized.shape and not has_their_framing
     if resizes_once:
-        findings = [presizing_finding(pairs.expected, theirs, f"you resize once, to {tuple(ours.shape[2:])}", stage)]
+        findings = [presizing_finding(pairs.expected, theirs, f"you resize once, to {tuple(ours.shape[2:])}", aspect)]
     if explanation is None:
         return theirs, findings
     # No one resizing equals the Learner's two, so then only the levels are left to compare.

@@ -209,7 +209,7 @@ def _optimizer_differences(job: ScriptJob, script: WatchedRun, stock: WatchedRun
         yours, theirs = _hyperparameters_in(steps), _hyperparameters_in(stock_steps)
         for (setting, _), finding in diff_hyperparameters(yours, theirs, weights, tolerance).items():
             sentence = finding.evidence
-            if finding.stage == "schedule":
+            if finding.aspect == "schedule":
                 sentence = f"In the {stage} stage, {_schedule_hint(job, setting, finding, yours)}"
             sentences.setdefault(setting, sentence)
     return list(sentences.values())
