@@ -9,7 +9,7 @@ exports. It runs in a new folder that holds the photos of `draw_data`.
 A program keeps the fastai features of its original, in their order, with these changes. Networks, photos, batches,
 epochs and `lr_find` are small. Options have their defaults. A loop over folds or networks runs once, and of a notebook
 with several Learners one is kept. A tracking service's callback is replaced by one that prints. `.cuda()` is left out.
-The toy ConvNeXt, Swin, AlexNet, VGG and ShuffleNet have no pretrained weights.
+Only a ResNet-18, EfficientNet-B0 or small MobileNet is pretrained. A call that fastai has dropped is updated.
 """
 
 import argparse
@@ -46,7 +46,7 @@ N_PHOTOS, N_TRAIN, N_TEST = 24, 18, 4
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Attempt:
     program: str
     outcome: str  # proved, refused, differs or crashed; "ran" under fastai alone; "broken" if the program itself fails
     reason: str
@@ -195,14 +195,14 @@ def try_program(name, fastai_only=False):
     start = time.perf_counter()
     with sandbox() as folder:
         outcome, reason = _outcome_and_reason(file, fastai_only, folder / "ported")
-    return Verdict(file.stem, outcome, reason, round(time.perf_counter() - start, 1))
+    return Attempt(file.stem, outcome, reason, round(time.perf_counter() - start, 1))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("programs", nargs="*", default=[PROGRAMS], help="names, files or folders (default: all)")
     parser.add_argument("--fastai-only", action="store_true", help="only check that the programs run under fastai")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts there")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the attempts there")
     arguments = parser.parse_args()
     try:
         files = [file for name in arguments.programs for file in find_programs(name)]
@@ -211,18 +211,18 @@ def main():
     if not files:
         parser.error("That folder holds no programs.")
 
-    verdicts = []
+    attempts = []
     for file in files:
-        verdict = try_program(file, arguments.fastai_only)
-        print(f"{verdict.program:26} {verdict.outcome:8} {verdict.seconds:5.1f} s  {verdict.reason}", flush=True)
-        verdicts.append(verdict)
+        attempt = try_program(file, arguments.fastai_only)
+        print(f"{attempt.program:26} {attempt.outcome:8} {attempt.seconds:5.1f} s  {attempt.reason}", flush=True)
+        attempts.append(attempt)
 
-    counts, goal = Counter(verdict.outcome for verdict in verdicts), "ran" if arguments.fastai_only else "proved"
-    share = counts[goal] / len(verdicts)
+    counts, goal = Counter(attempt.outcome for attempt in attempts), "ran" if arguments.fastai_only else "proved"
+    share = counts[goal] / len(attempts)
     others = "".join(f", {count} {outcome}" for outcome, count in counts.items() if outcome != goal)
-    print(f"{counts[goal]} of {len(verdicts)} {goal} ({share:.0%}){others}")
+    print(f"{counts[goal]} of {len(attempts)} {goal} ({share:.0%}){others}")
     if arguments.json:
-        results = {"share": share, "counts": counts, "verdicts": [asdict(verdict) for verdict in verdicts]}
+        results = {"share": share, "counts": counts, "attempts": [asdict(attempt) for attempt in attempts]}
         arguments.json.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
     return 1 if counts["broken"] else 0
 

@@ -99,8 +99,8 @@ def test_a_published_program_is_ported(monkeypatch, name):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
     from porting import try_program
 
-    verdict = try_program(name)
-    assert verdict.outcome == "proved", verdict.reason
+    attempt = try_program(name)
+    assert attempt.outcome == "proved", attempt.reason
 
 
 # ---- What else people write ----
@@ -491,6 +491,83 @@ FOR_SEQUENCES = {
 @pytest.mark.parametrize("name", FOR_SEQUENCES)
 def test_layers_for_sequences_are_ported(photos, tmp_path, name):
     proved(fastai.Learner(loaders(photos), OverRows(FOR_SEQUENCES[name]())), tmp_path / "out", one_epoch)
+
+
+class TwoHeads(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.body = nn.Sequential(fastai.ConvLayer(3, 4, stride=2), fastai.PoolFlatten())
+        self.for_shape, self.for_parity = nn.Linear(4, 3), nn.Linear(4, 2)
+
+    def forward(self, images):
+        features = self.body(images)
+        return self.for_shape(features), self.for_parity(features)
+
+
+def both_heads(outputs, shapes, parities):
+    return nn.functional.cross_entropy(outputs[0], shapes) + 3 * nn.functional.cross_entropy(outputs[1], parities)
+
+
+class RightParities(fastai.Metric):
+    def reset(self):
+        self.n_right = 0
+
+    def accumulate(self, learn):
+        self.n_right += int((learn.pred[1].argmax(dim=1) == learn.y[1]).sum())
+
+    @property
+    def value(self):
+        return self.n_right
+
+
+class TwiceTheFirst(RightParities):
+    def accumulate(self, learner):
+        self.n_right = 2 * learner.metrics[0].value
+
+
+def two_headed_learner(photos, **options):
+    block = fastai.DataBlock(
+        (fastai.ImageBlock, fastai.CategoryBlock, fastai.CategoryBlock),
+        n_inp=1,
+        get_items=fastai.get_image_files,
+        get_y=[fastai.parent_label, lambda path: sum(path.name.encode()) % 2],
+        item_tfms=fastai.Resize(40),
+    )
+    dls = block.dataloaders(photos, bs=6, num_workers=0, device="cpu")
+    return fastai.Learner(dls, TwoHeads(), loss_func=both_heads, **options)
+
+
+def test_several_heads_are_ported_with_a_metric_of_one_and_without_one_that_reads_the_learner(photos, tmp_path):
+    learn = two_headed_learner(photos, metrics=[RightParities(), TwiceTheFirst()])
+    program = proved(learn, tmp_path, one_epoch)
+    assert "heads=(3, 2)" in program and "RightParities" in program
+    assert "twice_the_first is left out: it needs more" in (tmp_path / "README.md").read_text()
+
+
+def test_a_callback_that_changes_one_head_late_in_a_run_is_named(photos, tmp_path):
+    class Sharpen(fastai.Callback):
+        def after_pred(self):
+            if self.iter == self.n_iter - 1:
+                self.pred[1].mul_(2)
+
+    with pytest.raises(InputError, match="Sharpen, which changes the batch, the outputs or the loss"):
+        port(two_headed_learner(photos, cbs=Sharpen()), tmp_path, one_epoch)
+
+
+def test_a_first_layer_that_was_given_the_weights_for_grey_photos_is_ported(photos, tmp_path):
+    model = fastai.resnet18(num_classes=3)
+    model.conv1.weight = nn.Parameter(model.conv1.weight.sum(dim=1, keepdim=True))  # it still says three channels
+    learn = fastai.Learner(loaders(photos, img_cls=fastai.PILImageBW), model)
+    assert "nn.Conv2d(1, 64, 7" in proved(learn, tmp_path, one_epoch)
+
+
+def test_the_loss_may_be_plotted_between_an_early_stop_and_the_next_fit(photos, tmp_path):
+    def fit(learn):
+        learn.fit(3, cbs=fastai.EarlyStoppingCallback())
+        learn.recorder.plot_loss(skip_start=0)
+        learn.fit(1, 1e-3)
+
+    assert "waited(history" in proved(small_learner(photos), tmp_path, fit)
 
 
 def test_a_score_for_each_class_is_left_out_with_a_note(photos, tmp_path):

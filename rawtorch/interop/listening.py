@@ -19,6 +19,7 @@ from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from ..data.loaders import seed_for, seeded
 from .passes import Pass, Recording, Update, settings_of
+from .plain.layers import joined_heads
 from .precision import Float64Losses, match_state_to_parameters
 
 # %% ../../nbs/api/interop/listening.ipynb #9e146238
@@ -86,14 +87,18 @@ class Listener:
         self.recording.passes.append(this)
         return images, *inputs[1:]
 
-    def after_forward(self, module: nn.Module, inputs: tuple[Any, ...], output: Tensor) -> None:
+    def after_forward(self, module: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
+        """Notes the outputs or the loss, and returns what the caller is to get."""
         if module is self.model:
-            this = self.recording.passes[-1]
-            this.logits = snapshot(output)
-            if output.requires_grad:
-                output.register_hook(lambda gradients: self.note_gradients(this, gradients))
+            this, logits = self.recording.passes[-1], joined_heads(output)
+            this.logits = snapshot(logits)
+            if logits.requires_grad:
+                logits.register_hook(lambda gradients: self.note_gradients(this, gradients))
+            if logits is not output:  # the heads' gradients have to flow through that hook
+                return type(output)(map(torch.clone, logits.split([head.shape[1] for head in output], dim=1)))
         elif module is self.loss_func or (isinstance(self.loss_func, type) and isinstance(module, self.loss_func)):
             self.note_loss(output, inputs[1])
+        return output
 
     def note_loss(self, loss: Tensor, targets: Tensor | None = None) -> None:
         """A pass keeps the first loss that follows it: a later one may be scaled, or be of something else."""

@@ -26,6 +26,7 @@ from ...data.loaders import seed_for, seeded
 from ...errors import InputError
 from ..comparison import TOLERANCE, compare, relative_difference
 from ..draws import share_crops
+from ..plain.layers import joined_heads
 from ..plain.transforms import Reseeded
 from .sheets import Sheets, output_names
 from rawtorch.interop.porting.trial import (
@@ -41,7 +42,7 @@ from ..reader.borrowing import borrowed, restored
 from ..reader.callbacks import is_unknown
 from ..reader.objects import package_of, steps_of
 from ..reader.photos import attributes_behind
-from ..reader.takeover import Fit, Pretence, few_items
+from ..reader.takeover import Fit, Pretence, few_items, head_widths, outputs_for
 from ..recording import listening_with_fastai
 from ..spec import Photos, Spec
 from ...training.targets import MultiLabel
@@ -227,12 +228,15 @@ def _check_full_run(spec: Spec, sheets: Sheets, planned: list[Planned]) -> None:
 
 def _check_set_scores(run: _ShortRun, trial: Trial, logits: Tensor, targets: Tensor) -> None:
     """A score that ranks the photos can turn on the last digit of two near-equal outputs, so it gets random ones."""
-    batch_size = run.stages[-1].valid.batch_size
+    batch_size, train = run.stages[-1].valid.batch_size, run.learn.dls.train
+    heads = head_widths(outputs_for(run.learn.model, few_items(train, [0])[0]))
     for name in trial.set_scores.keys() & run.metrics.keys():
         metric = run.metrics[name]
         metric.reset()
-        for pred, y in zip(logits.split(batch_size), targets.split(batch_size), strict=True):
-            metric.accumulate(SimpleNamespace(pred=pred, y=y, yb=(y,), to_detach=fastai.to_detach))
+        for some_logits, some_targets in zip(logits.split(batch_size), targets.split(batch_size), strict=True):
+            pred = list(some_logits.split(list(heads), dim=1)) if heads else some_logits
+            yb = some_targets.unbind(dim=1) if len(train.dataset[0]) > 2 else (some_targets,)
+            metric.accumulate(SimpleNamespace(pred=pred, y=fastai.detuplify(yb), yb=yb, to_detach=fastai.to_detach))
         _check(f"in {name}", trial.set_scores[name], metric.value, TOLERANCE[torch.float32])
 
 
@@ -252,7 +256,8 @@ def _check_predictions(run: _ShortRun, spec: Spec, trial: Trial, indexes: list[i
     for ours, theirs in zip(trial.images, images, strict=False):
         _check("in the images that predict.py makes", ours, theirs)
     with torch.no_grad():
-        logits = torch.cat([*(learn.model.cpu().float().eval()(one).view(1, -1) for one in images), logits])
+        model = learn.model.cpu().float().eval()
+        logits = torch.cat([*(joined_heads(model(one)).view(1, -1) for one in images), logits])
     outputs = getattr(loss_func, "activation", spec.task.activation)(logits).as_subclass(Tensor)
     decoded = loss_func.decodes(outputs) if hasattr(loss_func, "decodes") else outputs > 0.5
     classes = output_names(spec)

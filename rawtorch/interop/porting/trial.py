@@ -63,9 +63,8 @@ class Anchored(Listener):
                 weight.data.copy_(anchor)
         return widened
 
-    def after_forward(self, module: nn.Module, inputs: tuple[Any, ...], output: Tensor) -> None:
-        if self.is_on:
-            super().after_forward(module, inputs, output)
+    def after_forward(self, module: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
+        return super().after_forward(module, inputs, output) if self.is_on else output
 
     @staticmethod
     def with_noise(weight: Tensor) -> Tensor:

@@ -96,6 +96,8 @@ def _reading(
     pretrained = bool(vars(learn).get("pretrained")) and any(steps)
 
     with borrowed(learn, fit) as sandbox:
+        if getattr(learn.dls, "n_inp", 1) > 1:
+            raise InputError("Cannot carry over a Learner with several inputs; keep this model in fastai.")
         reader = StageReader(learn, suggestions, sandbox, branches, is_mirrored)
         read_task(learn, reader.found)  # refuses segmentation before `fit` is tried on it
         failure = None

@@ -6,6 +6,8 @@
 __all__ = ['read_loss', 'read_metrics']
 
 # %% ../../../nbs/api/interop/reader/objective.ipynb #5883194e
+import inspect
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -16,7 +18,8 @@ from fastai.metrics import ActivationType
 from torch import Tensor, nn
 
 from ..plain.layers import Accumulated, Flat, Mixable, WholeSetMetric, error_rate
-from .objects import Unportable, name_of
+from .objects import Unportable, name_of, package_of
+from .sources import function_source
 from .values import Describer
 from ..spec import Call, Metric, Name, call, name_for
 from ...training.mixing import SmoothedCrossEntropy
@@ -67,19 +70,28 @@ _OUTPUTS = {ActivationType.Softmax: "softmax", ActivationType.BinarySoftmax: "la
 _OUTPUTS |= {ActivationType.Sigmoid: "sigmoid"}
 
 
+def _read_from_learner(metric: Any) -> set[str]:
+    """The attributes of the Learner that a metric's `accumulate` names."""
+    learner = next(iter(inspect.signature(metric.accumulate).parameters))
+    return set(re.findall(rf"(?<![\w.]){learner}\.(\w+)", function_source(metric.accumulate.__func__, "accumulate")))
+
+
 def _metric(metric: Any, describer: Describer, targets: Tensor, batch_size: int) -> Call | Name:
     if type(metric) is fastai.AvgMetric:
         if metric.func in (fastai.accuracy, fastai.error_rate) and targets.ndim == 1 and targets.dtype == torch.int64:
             return name_for(accuracy if metric.func is fastai.accuracy else error_rate)
         return describer.value(metric.func)
     if type(metric).accumulate is fastai.AccumMetric.accumulate and type(metric).value is fastai.AccumMetric.value:
+        if package_of(metric.accum_values) != "fastai":
+            raise Unportable("gathers its outputs in a way of its own")
         if metric.kwargs.get("average", "macro") is None:
             raise Unportable("gives a score for each class, and the log holds single numbers")
         function = describer.value(partial(metric.func, **metric.kwargs) if metric.kwargs else metric.func)
         outputs = _OUTPUTS.get(metric.activation, "argmax" if metric.dim_argmax else "logits")
         options = {"flatten": metric.flatten, "numpy": metric.to_np, "targets_first": metric.invert_args}
         return call(WholeSetMetric, function, outputs=outputs, threshold=metric.thresh, **options)
-    if isinstance(metric, fastai.ValueMetric | fastai.AvgMetric | fastai.AccumMetric | fastai.AvgLoss):
+    is_fastais = isinstance(metric, fastai.ValueMetric | fastai.AvgMetric | fastai.AccumMetric | fastai.AvgLoss)
+    if is_fastais or _read_from_learner(metric) - {"pred", "y", "yb", "to_detach"}:  # all that `Accumulated` offers
         raise Unportable("needs more than the outputs and the targets")
     return call(Accumulated, describer.rewritten(metric), batch_size)
 

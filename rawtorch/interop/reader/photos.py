@@ -274,8 +274,6 @@ class LoaderReader:
         if not is_fastai and not isinstance(loader, data.DataLoader):
             raise InputError(f"Cannot carry over a Learner whose batches come from a {type(loader).__name__}.")
         dataset = loader.dataset
-        if getattr(dataset, "n_inp", 1) != 1:
-            raise InputError("Cannot carry over a Learner with several inputs; keep this model in fastai.")
         if len(dataset) and id(dataset) not in self.known:
             targets = targets_of(dataset)
             self.known[id(dataset)] = dataset, _origin(dataset, self.describer), targets

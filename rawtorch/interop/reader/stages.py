@@ -8,6 +8,7 @@ __all__ = ['StageReader']
 # %% ../../../nbs/api/interop/reader/stages.ipynb #a93b19dd
 import os
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import fastai.vision.all as fastai
@@ -15,7 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import InputError
-from ..plain.layers import Unpacked
+from ..plain.layers import Unpacked, joined_heads, with_joined_heads
 from .branches import Branches
 from .callbacks import check_loop, is_unknown, read_callbacks
 from .model import find_hooks, network_fields
@@ -24,10 +25,10 @@ from .optimizer import read_averages, read_optimizer, read_schedule, uses_moment
 from .photos import LoaderReader
 from .sandbox import Sandbox
 from .stamps import checksum
-from .takeover import Fit, few_items, outputs_for
+from .takeover import Fit, few_items, head_widths, outputs_for
 from .values import Describer, is_plain
 from .watching import Watcher
-from ..spec import Metric, StageSpec, call
+from ..spec import Call, Metric, Name, StageSpec, call
 
 # %% ../../../nbs/api/interop/reader/stages.ipynb #1540e2d6
 _HOLDING = {"train": "the training photos or their transforms", "valid": "the validation photos or their transforms"}
@@ -60,6 +61,10 @@ class StageReader(Watcher):
     def trained(self) -> list[int]:
         """The places of the stages that have any epochs."""
         return [place for place, stage in enumerate(self.stages) if stage.n_epochs]
+
+    @cached_property
+    def heads(self) -> tuple[int, ...]:
+        return head_widths(outputs_for(self.learn.model, few_items(self.learn.dls.train, [0])[0]))
 
     def run(self, fit: Fit) -> None:
         self.branches.start_reading()
@@ -131,7 +136,7 @@ class StageReader(Watcher):
         learn.opt.set_hyper("lr", [group["lr"] / 2 for group in learn.opt.hypers])
         if has_stopped:
             learn.epoch = 0
-            del learn.recorder.values[1:]
+            del learn.recorder.values[1:], learn.recorder.iters[1:]
 
     def check_stage(self, *suspects: Any) -> None:
         check_loop(self.learn, self.found)
@@ -160,10 +165,8 @@ class StageReader(Watcher):
         learn, describer, schedules = self.learn, self.describer, self.schedules()
         train, valid = self.loaders.read(learn.dls.train, True), self.loaders.read(learn.dls.valid, False)
         assert train.photos is not None
-        has_several_targets = len(learn.dls.train.dataset[0]) > 2
         for metric in read_metrics(learn.metrics, describer, train.photos.targets, valid.batch_size):
-            function = call(Unpacked, metric.function) if has_several_targets else metric.function
-            self.add_metric(replace(metric, function=function))
+            self.add_metric(replace(metric, function=self.unpacked(metric.function)))
 
         fields = read_callbacks(learn.cbs.sorted("order"), ["train_loss", "valid_loss", *self.metrics], self.found)
         if "lr" in schedules and fields.pop("plateau", None):
@@ -179,7 +182,7 @@ class StageReader(Watcher):
             learn.n_epoch,
             train,
             valid,
-            call(Unpacked, loss) if loss and has_several_targets else loss,
+            loss and self.unpacked(loss),
             optimizer,
             tuple(rates),
             schedule,
@@ -192,6 +195,13 @@ class StageReader(Watcher):
             ),
             **fields,
         )
+
+    def unpacked(self, function: Call | Name) -> Call | Name:
+        """A loss or a metric as a function of one tensor of outputs and one of targets."""
+        n_targets = len(self.learn.dls.train.dataset[0]) - 1
+        if n_targets == 1 and not self.heads:
+            return function
+        return call(Unpacked, function, n_targets=n_targets, heads=self.heads)
 
     def add_metric(self, metric: Metric) -> None:
         """A project has one metric of each name."""
@@ -216,8 +226,10 @@ class StageReader(Watcher):
     def read_start(self, stage: StageSpec) -> None:
         """Note the network and the optimizer's averages as they are before the first epoch."""
         learn = self.learn
-        n_outputs = outputs_for(learn.model, few_items(learn.dls.train, [0])[0])[0].numel()
+        n_outputs = joined_heads(outputs_for(learn.model, few_items(learn.dls.train, [0])[0]))[0].numel()
         self.start = network_fields(learn, self.found, n_outputs)
+        if self.heads:
+            self.start["network"] = call(with_joined_heads, self.start["network"])
         averages = read_averages(learn.opt, self.places(), stage.optimizer.part)
         self.start["averages"] = {name: tensor.to("cpu", copy=True) for name, tensor in averages.items()}
         self.first_weights: list[Tensor] = [weight.clone() for weight in self.weights()]

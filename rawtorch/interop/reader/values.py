@@ -48,12 +48,15 @@ def is_sequential(layer: Any) -> bool:
     return isinstance(layer, nn.Sequential) and type(layer).forward is nn.Sequential.forward
 
 
-_IDLE_SETTINGS = {"training", "inplace", "num_classes", "fused_attn", "flatten"}
+_IDLE_SETTINGS = {"training", "inplace", "num_classes", "fused_attn", "flatten", "in_channels"}
 
 
 def other_settings(theirs: Any, ours: Any) -> list[str]:
-    """The attributes in which two objects of one class differ. A module's children and weights are not looked at."""
-    names = []
+    """The attributes in which two objects of one class differ. Of a module's own weights only the shapes count."""
+    names, their_weights = [], vars(theirs).get("_parameters", {})
+    for name, weight in vars(ours).get("_parameters", {}).items():
+        if weight is not None and their_weights.get(name) is not None and their_weights[name].shape != weight.shape:
+            names.append(name)
     for name, value in vars(ours).items():
         their_value = vars(theirs).get(name, value)
         if isinstance(value, Tensor) and isinstance(their_value, Tensor) and name != "weight":
@@ -167,6 +170,8 @@ class Describer(Copier):
             value = attributes.get(name, parameter.default)
             if name == "bias" and name in attributes.get("_parameters", ()):
                 value = value is not None
+            elif name == "in_channels" and kind is nn.Conv2d and "weight" in attributes:
+                value = attributes["weight"].shape[1] * attributes["groups"]  # people swap the weight for grey photos
             elif name in _PAIRS and isinstance(value, tuple) and len(set(value)) == 1:
                 value = value[0]
             elif is_users(kind) and self.n_outputs and re.search("class|n_out|outputs", name):

@@ -71,7 +71,7 @@ class Watcher(Pretence):
         self.parameters = list(learn.model.parameters())
         gradients = [one.grad.fill_(1000) for one in self.parameters if one.grad is not None]
         self.stamp(Moment(number), may_be_extreme=False)
-        self.sample = outputs_for(learn.model, self.image).detach()
+        self.sample = fastai.to_detach(outputs_for(learn.model, self.image))
         self.make_averages()
         self.stamp(Moment(number))
 
@@ -172,6 +172,8 @@ class Watcher(Pretence):
     def batch_tensors(self) -> list[Tensor]:
         held = vars(self.learn)
         things = [*held.get("xb", ()), *held.get("yb", ()), *map(held.get, ("pred", "loss", "loss_grad"))]
+        if isinstance(held.get("pred"), list | tuple):  # from several heads
+            things += held["pred"]
         return [thing for thing in things if isinstance(thing, Tensor)]
 
     def glance(self, event: str) -> dict[str, Any]:
