@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -55,17 +56,27 @@ _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = list(_MODULES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    # Importing PyTorch makes many lasting objects, and searching them for garbage meanwhile takes a second.
+def _import_quickly(module: str) -> None:
+    """Importing PyTorch makes many lasting objects, and searching them for garbage would take over a second."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        import_module(module)
     finally:
+        if not gc.get_freeze_count():  # or the program has frozen some itself
+            gc.freeze()
+            gc.unfreeze()  # which leaves them in the oldest generation, where the collector seldom looks
         if was_collecting:
             gc.enable()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = f"{__name__}.{_MODULES[name]}"
+    if module not in sys.modules:
+        _import_quickly(module)
+    return getattr(import_module(module), name)
 
 
 def __dir__() -> list[str]:

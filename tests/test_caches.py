@@ -15,7 +15,10 @@ from rawtorch.fast.cache import _open, cached_array, find_array, store_array
 from rawtorch.fast.features import body_features
 from rawtorch.reading.photos import read_photos
 from rawtorch.recipe import Reading
+from rawtorch.training.loop import validate
 from rawtorch.workflows.batches import make_batches
+from rawtorch.workflows.epochs import train_epochs
+from rawtorch.workflows.training import predict_after
 
 
 @pytest.fixture
@@ -33,12 +36,14 @@ def test_a_cold_warm_damaged_or_tiny_cache_gives_the_same_model(shapes, cache, m
         return rawtorch.train(shapes, **TINY, epochs=1).results["history"][-1]["valid_loss"]
 
     cold = loss()
-    assert entries(cache) and loss() == cold
-    for path in entries(cache):
-        path.write_bytes(path.read_bytes()[:200].ljust(path.stat().st_size, b"\0"))
-    assert loss() == cold
-    monkeypatch.setenv("RAWTORCH_CACHE_GB", "0.00005")
-    assert loss() == cold and sum(path.stat().st_size for path in entries(cache)) <= 50_000
+    with diskcache.Cache(cache / "computed") as plain:
+        assert len(plain) and loss() == cold
+        for name in list(plain):
+            content, checksum = plain.get(name, tag=True)
+            plain.set(name, content[:200].ljust(len(content), b"\0"), tag=checksum)
+        assert loss() == cold
+        monkeypatch.setenv("RAWTORCH_CACHE_GB", "0.00005")
+        assert loss() == cold and sum(len(plain[name]) for name in list(plain)) <= 50_000
 
 
 def test_a_frozen_body_runs_once_and_a_change_is_never_missed(shapes, model_folder, cache, tmp_path):
@@ -71,6 +76,15 @@ def test_new_photos_cost_only_their_own_time_and_change_no_digit(shapes, model_f
     assert n_passed == [8]
     monkeypatch.setenv("RAWTORCH_CACHE", str(tmp_path / "cold"))
     assert torch.equal(body_features(body, photos, preprocessing), in_two_goes)
+
+
+def test_the_last_epoch_validates_its_own_weights_and_leaves_nothing_to_compute_again(shapes, cache):
+    run, n_passed = planned(shapes, **TINY, epochs=2, precision="fp32"), []
+    probe, *_, last = train_epochs(run)
+    loss, _ = validate(run.classifier.model, make_batches(run, workers=0)[1])
+    assert last.valid_loss == pytest.approx(loss, rel=1e-4) and last.valid_loss != pytest.approx(probe.valid_loss)
+    run.classifier.model.body.register_forward_hook(lambda module, inputs, output: n_passed.append(len(output)))
+    assert predict_after(run, run.split.valid).score().value == last.accuracy and n_passed == []
 
 
 @pytest.mark.parametrize("batch_augment", [False, True])

@@ -1,10 +1,12 @@
 """A photo is decoded once, and the model cannot tell."""
 
+import io
 import pickle
 import sys
 from collections import Counter
 from dataclasses import replace
 
+import diskcache
 import numpy as np
 import pytest
 import torch
@@ -87,7 +89,8 @@ def test_train_and_evaluate_decode_each_photo_once(shapes, place, tmp_path, monk
     place("triangle_40", tmp_path / "new" / "triangle" / "1.jpg")
     rawtorch.evaluate(rawtorch.train(shapes, **TINY, **options), tmp_path / "new")
     assert list(decoded.values()) == [1] * 38
-    assert {np.load(path).ndim for path in (tmp_path / "empty cache").rglob("*.val")} == {1}  # features, and no pixels
+    with diskcache.Cache(tmp_path / "empty cache" / "computed") as cache:
+        assert {np.load(io.BytesIO(cache[name])).ndim for name in cache} == {1}  # features, and no pixels
 
 
 def test_photos_beyond_the_limit_are_read_from_their_files(mixed_sizes, monkeypatch):

@@ -21,7 +21,7 @@ from typing import Any
 import diskcache
 import numpy as np
 import PIL
-from diskcache.core import MODE_BINARY
+from diskcache.core import MODE_BINARY, MODE_RAW
 
 import rawtorch
 from ..data.known import cache_folder
@@ -36,17 +36,18 @@ def cache_limit() -> int:
         raise InputError("RAWTORCH_CACHE_GB is not a number; set it to the cache's size in gigabytes.") from error
 
 
-class _FilesOnly(diskcache.Disk):
-    """Opens an entry's file. diskcache's own would unpickle any entry that its index marks as a pickle."""
+class _BytesOnly(diskcache.Disk):
+    """Reads an entry's bytes. diskcache's own would unpickle any entry that its index marks as a pickle."""
 
     def fetch(self, mode: int, filename: str, value: Any, read: bool) -> Any:
-        return super().fetch(mode, filename, value, read) if mode == MODE_BINARY else None
+        return super().fetch(mode, filename, value, read) if mode in (MODE_RAW, MODE_BINARY) else None
 
 
 @lru_cache(maxsize=1)
 def _open(folder: Path, limit: int) -> diskcache.Cache:
-    settings = {"size_limit": limit, "eviction_policy": "least-recently-used", "disk_min_file_size": 0}
-    cache = diskcache.Cache(folder, timeout=10, disk=_FilesOnly, **settings)
+    settings = {"size_limit": limit, "eviction_policy": "least-recently-used"}
+    # A photo's features go into the database itself, which is quicker than a file for each. Its pixels get a file.
+    cache = diskcache.Cache(folder, timeout=10, disk=_BytesOnly, disk_min_file_size=2**15, **settings)
     cache.cull()  # the limit may be lower than last time
     return cache
 
@@ -74,12 +75,9 @@ def _name(key: str) -> str:
 def find_array(key: str) -> np.ndarray | None:
     """The array that was stored under this key, if it is still there and whole."""
     with _carrying_on():
-        file, checksum = _cache().get(_name(key), read=True, tag=True)  # an open file, so others need not wait for it
-        if file is not None:
-            with file:
-                content = file.read()
-            if zlib.crc32(content) == checksum:
-                return np.load(io.BytesIO(content))
+        content, checksum = _cache().get(_name(key), tag=True)
+        if isinstance(content, bytes) and zlib.crc32(content) == checksum:
+            return np.load(io.BytesIO(content))
     return None
 
 

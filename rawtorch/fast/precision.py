@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .kernels import cpu_has_bfloat16, quickest_kernels
+from .kernels import cpu_has_bfloat16, quickest_attention
 from ..models.ensembles import Ensemble
 from ..training.task import Task
 
@@ -34,7 +34,7 @@ class Autocast(nn.Module):
         self.module, self.dtype = module, dtype
 
     def forward(self, images: Tensor) -> Tensor:
-        with torch.autocast(images.device.type, self.dtype), quickest_kernels(images.device):
+        with torch.autocast(images.device.type, self.dtype), quickest_attention(images.device, self.dtype):
             return self.module(images).float()
 
 

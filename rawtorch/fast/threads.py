@@ -20,7 +20,7 @@ from torch import Tensor, nn
 
 from ..data.images import UnreadablePhoto
 from ..devices import fast_layout
-from .kernels import quickest_kernels
+from .kernels import quickest_products
 from ..inference.prediction import evaluating
 from ..models.transfer import TimmBody, device_of
 from ..reading.photos import Photo
@@ -111,13 +111,14 @@ def model_outputs(
     """The model's output for each photo, in order and on the CPU. Leaving the block stops the work."""
     device = device_of(model)
     cores = torch.get_num_threads() if device.type == "cpu" else os.cpu_count() or 1  # a launcher gives PyTorch one
+    products = quickest_products(device)
 
     def load(places: Sequence[int]) -> Tensor:
         return load_batch(sources, places, preprocessing, problems)
 
     @torch.no_grad()  # each thread has its own setting
     def run(images: Tensor) -> Tensor:
-        with quickest_kernels(device):
+        with products:
             outputs = model(images.to(device, memory_format=fast_layout(device)))
         return outputs.to("cpu", torch.float32, copy=True)  # a view could keep a whole feature map alive
 

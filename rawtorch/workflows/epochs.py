@@ -30,7 +30,7 @@ from ..training.schedule import TrainingState, train_stages
 from ..training.steps import epochs_since_best
 from .batches import make_batches
 from .choices import make_optimizer, make_recipe_step, make_scheduler, with_moving_average
-from .probing import train_probe
+from .probing import ValidationFeatures, train_probe
 from .runs import Run
 
 # %% ../../nbs/api/workflows/epochs.ipynb #978d053c
@@ -57,6 +57,9 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
             stepped.load_state_dict(progress.stepped_weights)
         make_step = partial(_make_step, run, stepped, len(train_batches), scaler)
         with seeded(0), _data_parallel(stepped) as parallel_model:  # `seeded` gives the caller's generators back
+            validated = with_body_in(run.dtype, model if recipe.average_weights else parallel_model)
+            if recipe.average_weights and device_of(model).type == "cpu":
+                validated, valid_batches = model.get_submodule("head"), ValidationFeatures(run)
             _seed_dropout(run, len(progress.history))
             for result, state in train_stages(
                 parallel_model,
@@ -71,7 +74,7 @@ def train_epochs(run: Run, checkpoint: Checkpoint | None = None, workers: int | 
                 first_epoch=int(run.has_probe),
                 resume=progress.state,
                 scaler=scaler,
-                validated=with_body_in(run.dtype, model if recipe.average_weights else parallel_model),
+                validated=validated,
             ):
                 if recipe.average_weights:
                     progress = replace(progress, stepped_weights=stepped.state_dict())
