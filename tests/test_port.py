@@ -561,6 +561,27 @@ def test_a_first_layer_that_was_given_the_weights_for_grey_photos_is_ported(phot
     assert "nn.Conv2d(1, 64, 7" in proved(learn, tmp_path, one_epoch)
 
 
+class Focal(fastai.CrossEntropyLossFlat):
+    def __init__(self, gamma):
+        super().__init__(weight=torch.tensor([1.0, 2.0, 3.0]), reduction="none")
+        self.gamma = gamma
+
+    def __call__(self, logits, targets, **options):
+        losses = super().__call__(logits, targets, **options)
+        return (losses * (1 - torch.exp(-losses)) ** self.gamma).mean()
+
+
+class Squared(fastai.BCEWithLogitsLossFlat):
+    def __call__(self, logits, targets):
+        return super().__call__(logits, nn.functional.one_hot(targets, 3)) ** 2
+
+
+@pytest.mark.parametrize("make_loss", [lambda: Focal(gamma=1.5), Squared])
+def test_a_loss_that_builds_on_one_of_fastais_is_ported(photos, tmp_path, make_loss):
+    proved(small_learner(photos, loss_func=make_loss()), tmp_path, one_epoch)
+    assert "(BaseLoss):" in (tmp_path / "custom.py").read_text()
+
+
 def test_the_loss_may_be_plotted_between_an_early_stop_and_the_next_fit(photos, tmp_path):
     def fit(learn):
         learn.fit(3, cbs=fastai.EarlyStoppingCallback())

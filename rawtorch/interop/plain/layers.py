@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['first_layers', 'replaced', 'assembled', 'joined_heads', 'with_joined_heads', 'missing', 'Lambda', 'Module',
-           'error_rate', 'flatten_check', 'Flat', 'Mixable', 'Unpacked', 'mean_over_batches', 'WholeSetMetric',
-           'Accumulated']
+           'error_rate', 'flatten_check', 'Flat', 'BaseLoss', 'Mixable', 'Unpacked', 'mean_over_batches',
+           'WholeSetMetric', 'Accumulated']
 
 # %% ../../../nbs/api/interop/plain/layers.ipynb #d81d3203
 from collections import OrderedDict
@@ -98,6 +98,18 @@ class Flat(nn.Module):
 
     def forward(self, logits: Tensor, targets: Tensor) -> Tensor:
         return self.loss_func(*flatten_check(logits, targets.float()))
+
+
+class BaseLoss(nn.Module):
+    """Stands in for fastai's, whose subclasses call it for PyTorch's loss `func`."""
+
+    func: nn.Module
+    is_2d: bool  # or else there is a target for each output
+
+    def forward(self, logits: Tensor, targets: Tensor) -> Tensor:
+        if self.is_2d:
+            return self.func(logits, targets)
+        return self.func(*flatten_check(logits, targets.float()))
 
 
 class Mixable(nn.Module):

@@ -37,6 +37,7 @@ _STAND_INS: dict[str, Any] = {"Module": layers.Module, "flatten_check": layers.f
 _STAND_INS |= {"PILImage": transforms.PILImage, "PILImageBW": transforms.PILImageBW}
 _STAND_INS |= dict.fromkeys(["tensor", "TensorBase", "TensorImage", "TensorImageBW"], transforms.tensor)
 _STAND_INS |= {"Transform": transforms.Transform, "RandTransform": transforms.RandTransform}
+_READ_BY_BASE: dict[type, list[str]] = {transforms.RandTransform: ["p"], layers.BaseLoss: ["func", "is_2d"]}
 _COPIED_MODULES = ("fastai.layers", "fastai.losses", "fastai.metrics", "fastai.optimizer")
 MAX_NUMBERS = 10_000  # in a constant that is written into source
 _CREDIT = "# From fastai, under the Apache License 2.0.\n"
@@ -151,7 +152,7 @@ class Copier(ABC):
         self.claim(kind.__name__, kind)
         attributes = {name: own[name] for key in ("_parameters", "_buffers", "_modules") for name in own.get(key, ())}
         sources: dict[str, str] = {}
-        wanted = [*methods, *(["p"] if base is transforms.RandTransform else [])]
+        wanted = [*methods, *_READ_BY_BASE.get(base, [])]
         for name in wanted:
             member = methods.get(name) or inspect.getattr_static(kind, name, None)
             function: Any = getattr(member, "fget", getattr(member, "__func__", member))
@@ -179,7 +180,7 @@ class Copier(ABC):
 
     def class_text(self, kind: type, base: type, attributes: list[str], methods: list[str]) -> Source:
         heading = f"class {kind.__name__}:"
-        if issubclass(base, nn.Module):
+        if package_of(base) == "torch":
             self.bind("nn", nn)
             heading = f"class {kind.__name__}(nn.{base.__name__}):"
         elif base is not object:

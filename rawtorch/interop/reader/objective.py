@@ -17,7 +17,7 @@ import torch
 from fastai.metrics import ActivationType
 from torch import Tensor, nn
 
-from ..plain.layers import Accumulated, Flat, Mixable, WholeSetMetric, error_rate
+from ..plain.layers import Accumulated, BaseLoss, Flat, Mixable, WholeSetMetric, error_rate
 from .objects import Unportable, name_of, package_of
 from .sources import function_source
 from .values import Describer
@@ -39,6 +39,9 @@ def _unwrapped(loss: Any, describer: Describer) -> Call | Name:
         if loss.weight is None:
             return call(nn.CrossEntropyLoss, label_smoothing=loss.eps)
         return call(SmoothedCrossEntropy, loss.eps, weight=describer.value(loss.weight))
+    if isinstance(loss, fastai.BaseLoss):  # a subclass with a __call__ of its own
+        name, attributes = describer.rewrite_class(loss, dict.fromkeys(["__call__"]), BaseLoss)
+        return Call(name, (), describer.attributes(loss, attributes))
     module = next((kind for function, kind in _MODULES.items() if function is loss), None)
     return call(module) if module else describer.value(loss)
 

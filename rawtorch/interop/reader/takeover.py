@@ -195,13 +195,12 @@ class Pretence(Takeover):
         if self.sample is None:
             self.sample = fastai.to_detach(outputs_for(learn.model, learn.xb[0]))
         if isinstance(self.sample, Tensor):
-            return self.made_up(self.sample, learn.yb[0] if len(learn.yb) == 1 else None)
-        targets = learn.yb if len(learn.yb) == len(self.sample) else [None] * len(self.sample)  # one for each head
-        return list(map(self.made_up, self.sample, targets))
+            return self.made_up(learn, self.sample, learn.yb[0] if len(learn.yb) == 1 else None)
+        targets = learn.yb if len(learn.yb) == len(self.sample) else [None] * len(self.sample)
+        return [self.made_up(learn, head, target) for head, target in zip(self.sample, targets, strict=True)]
 
-    def made_up(self, sample: Tensor, targets: Tensor | None) -> Tensor:
+    def made_up(self, learn: Any, sample: Tensor, targets: Tensor | None) -> Tensor:
         """One head's outputs for the Learner's batch."""
-        learn = self.learn
         n_left = learn.n_epoch - 1 - learn.epoch if self.is_fitting else 0
         are_right = (self.n_fits + n_left + self.is_mirrored) % 2 == 1
         noise = torch.randn(len(learn.xb[0]), *sample.shape[1:], generator=self.noise).to(learn.xb[0].device)
