@@ -17,6 +17,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import as_collected
 import commands
@@ -73,6 +74,15 @@ def pets_subset(work: Path) -> Runs:
         "rawtorch predict": partial(predict, True),
         "rawtorch predict, float32": partial(predict, False),
     }
+
+
+def avx2_only(work: Path) -> Runs:
+    """`pets_subset` as on a processor with neither AVX-512 nor bfloat16: both sides' libraries are told to use none."""
+    limits = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+    limits["OPENBLAS_CORETYPE"] = "Haswell"
+    runs = pets_subset(work)
+    del runs["rawtorch predict, float32"]  # as all of them are
+    return {name: patch.dict(os.environ, limits)(run) for name, run in runs.items()}
 
 
 def scripts(work: Path) -> Runs:
@@ -208,7 +218,7 @@ def classic(work: Path) -> Runs:
 
 
 BENCHMARKS: list[Callable[[Path], Runs]] = [
-    *(pets_subset, beans, pets_official, thumbnails, scripts, epochs),
+    *(pets_subset, avx2_only, beans, pets_official, thumbnails, scripts, epochs),
     *(commands.few_photos, commands.some_photos, commands.many_photos, commands.phone_photos),
     *(awkward, copies, collected, lions_cheetahs, lessons, classic),
 ]
