@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import partial
+from itertools import product
 
 import pytest
 import timm
@@ -44,7 +45,8 @@ LAYERS = {
     "tokens": (lambda: nn.Linear(6, 4), (2, 5, 6), True),
     "one token": (lambda: nn.Linear(6, 4), (1, 1, 6), True),
     "one input": (lambda: nn.Linear(1, 4), (2, 5, 1), True),
-    "one output, no bias": (lambda: nn.Linear(6, 1, bias=False), (2, 5, 6), True),
+    "one output": (lambda: nn.Linear(6, 1), (2, 5, 6), False),
+    "no bias": (lambda: nn.Linear(6, 4, bias=False), (2, 5, 6), True),
     "a grid of tokens": (lambda: nn.Linear(6, 4), (2, 3, 5, 6), True),
     "a head": (lambda: nn.Linear(6, 4), (2, 6), False),
     "tokens in float64": (lambda: nn.Linear(6, 4).double(), (2, 5, 6), False),
@@ -57,6 +59,8 @@ LAYERS = {
     "1x1 with no batch": (lambda: nn.Conv2d(6, 4, 1), (6, 3, 5), False),
     "1x1 in float64": (lambda: nn.Conv2d(6, 4, 1).double(), (2, 6, 3, 5), False),
     "3x3": (lambda: nn.Conv2d(6, 4, 3), (2, 6, 3, 5), True),
+    "the whole image": (lambda: nn.Conv2d(3, 2, 7), (3, 3, 7, 7), True),
+    "the whole image, to one output": (lambda: nn.Conv2d(3, 1, 7), (3, 3, 7, 7), False),
     "depthwise": (lambda: nn.Conv2d(6, 6, 3, groups=6), (2, 6, 3, 5), True),
     "each setting different": (lambda: nn.Conv2d(6, 4, (3, 2), (1, 2), (3, 4), (2, 1)), (2, 6, 7, 5), True),
     "mirrored padding": (lambda: nn.Conv2d(6, 4, 3, padding=1, padding_mode="reflect"), (2, 6, 3, 5), True),
@@ -87,6 +91,17 @@ def test_a_whole_network_gives_what_it_gives_outside(name, rerouted):
         features = model(images)
     torch.testing.assert_close(features, model(images))
     assert rerouted
+
+
+@torch.no_grad()
+def test_convolutions_of_many_shapes_give_what_they_give_outside():
+    sizes = product((1, 8), (1, 3), (1, 2, 17), (1, 3, 7), (1, 2), (0, 1, 6))
+    for groups, n_inputs, n_outputs, kernel, stride, room in sizes:
+        layer = nn.Conv2d(groups * n_inputs, groups * n_outputs, kernel, stride, groups=groups)
+        images = torch.randn(3, layer.in_channels, kernel + room, kernel + room)
+        with PackedProducts():
+            outputs = layer(images.contiguous(memory_format=torch.channels_last))
+        torch.testing.assert_close(outputs, layer(images), msg=f"{layer} on {images.shape}")
 
 
 @torch.no_grad()

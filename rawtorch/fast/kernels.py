@@ -32,7 +32,10 @@ def cpu_has_bfloat16() -> bool:
 
 # %% ../../nbs/api/fast/kernels.ipynb #dea1cd90
 def _has_packable_weight(inputs: Tensor, weight: Tensor, *others: Any) -> bool:
-    return isinstance(weight, nn.Parameter) and weight.dtype == torch.float32  # any other is made anew for each batch
+    if not isinstance(weight, nn.Parameter):  # it is made anew for each batch
+        return False
+    # Packed, a convolution with one output that covers the whole image gives wrong sums.
+    return weight.dtype == torch.float32 and weight.ndim > 1 and len(weight) > 1
 
 
 def _is_usual_convolution(images: Tensor, weight: Tensor, bias: Tensor | None = None, *settings: Any) -> bool:
