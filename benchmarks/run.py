@@ -54,10 +54,16 @@ def beans(work: Path) -> Runs:
     }
 
 
-def pets_subset(work: Path) -> Runs:
+def pets_subset(work: Path, n_runs: int = 3) -> Runs:
     """Training, and then predicting on both sides with the weights that fastai has trained."""
     folder, export = folders.pets_subset(work / "subset"), work / "export.pkl"
     unlabelled = folders.link(work / "unlabelled", folders.pets("test", 30))
+
+    def train(*options: object) -> Figures:
+        """The run with the median time. A busy minute on a shared machine would decide a single short one."""
+        runs = [ours(folder, *options) for _ in range(n_runs)]
+        print("seconds:", *(run["seconds"] for run in runs), file=sys.stderr)
+        return sorted(runs, key=lambda run: run["seconds"])[n_runs // 2]
 
     def predict(allows_16_bits: bool) -> Figures:
         model = work / f"converted {allows_16_bits}"
@@ -66,9 +72,9 @@ def pets_subset(work: Path) -> Runs:
         return brief(timed("-m", "rawtorch", "predict", model, unlabelled, "--json"))
 
     return {
-        "rawtorch default": partial(ours, folder),
-        "rawtorch fast": partial(ours, folder, "--preset", "fast"),
-        "rawtorch resnet34, 4 epochs": partial(ours, folder, "--model", "resnet34", "--epochs", 4),
+        "rawtorch default": train,
+        "rawtorch fast": partial(train, "--preset", "fast"),
+        "rawtorch resnet34, 4 epochs": partial(train, "--model", "resnet34", "--epochs", 4),
         "fastai fine_tune(4)": partial(theirs, "fine_tune", folder, export),
         "fastai get_preds": partial(theirs, "predict", unlabelled, export),
         "rawtorch predict": partial(predict, True),
@@ -80,7 +86,7 @@ def avx2_only(work: Path) -> Runs:
     """`pets_subset` as on a processor with neither AVX-512 nor bfloat16: both sides' libraries are told to use none."""
     limits = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
     limits["OPENBLAS_CORETYPE"] = "Haswell"
-    runs = pets_subset(work)
+    runs = pets_subset(work, n_runs=1)
     del runs["rawtorch predict, float32"]  # as all of them are
     return {name: patch.dict(os.environ, limits)(run) for name, run in runs.items()}
 

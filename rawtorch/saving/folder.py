@@ -9,6 +9,7 @@ __all__ = ['FORMAT_VERSION', 'WEIGHTS', 'CONFIG', 'holds_our_files', 'check_dest
 # %% ../../nbs/api/saving/folder.ipynb #a9f96573
 import hashlib
 import json
+from collections import Counter
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -53,7 +54,11 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 # %% ../../nbs/api/saving/folder.ipynb #46ab5f90
 def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any], seen: dict[str, np.ndarray]) -> None:
     """Write a model's two files. Any other file in `folder` stays."""
-    tensors = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in weights.items()}
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in weights.items()}
+    n_users = Counter(tensor.untyped_storage().data_ptr() for tensor in tensors.values())
+    for name, tensor in tensors.items():
+        if n_users[tensor.untyped_storage().data_ptr()] > 1:  # safetensors refuses tensors that share memory
+            tensors[name] = tensor.clone()
     tensors |= {f"rawtorch_seen.{split}": from_numpy(prints.copy()) for split, prints in seen.items()}
     content = safetensors.torch.save(tensors, {"rawtorch_seen": json.dumps(list(seen))})
     libraries = {"rawtorch": rawtorch.__version__} | {name: version(name) for name in ("torch", "torchvision", "timm")}
