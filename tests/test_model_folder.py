@@ -7,6 +7,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 import pytest
+import torch
 from conftest import refusal
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ from PIL import Image
 import rawtorch
 from rawtorch import InputError, Preprocessing, Recipe
 from rawtorch.reading.preprocessing import Resizing
+from rawtorch.saving.folder import read_config, read_weights, write_folder
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -108,3 +110,11 @@ STEPS = st.lists(st.builds(Resizing, st.sampled_from(["crop", "squish", "centre"
 @given(st.builds(Preprocessing, STEPS.map(tuple), LEVELS, LEVELS, st.none() | SIDES))
 def test_preprocessing_comes_back_from_json(preprocessing):
     assert Preprocessing.from_dict(json.loads(json.dumps(asdict(preprocessing)))) == preprocessing
+
+
+def test_weights_that_share_their_memory_are_saved_whole(tmp_path):
+    numbers = torch.arange(6.0)
+    weights = {"first": numbers, "tied": numbers, "part": numbers[2:4], "alone": torch.arange(6.0)[3:]}
+    write_folder(tmp_path / "model", weights, {}, {})
+    loaded, _ = read_weights(tmp_path / "model", read_config(tmp_path / "model"))
+    assert loaded.keys() == weights.keys() and all(torch.equal(loaded[name], weights[name]) for name in weights)
