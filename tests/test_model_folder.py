@@ -112,9 +112,10 @@ def test_preprocessing_comes_back_from_json(preprocessing):
     assert Preprocessing.from_dict(json.loads(json.dumps(asdict(preprocessing)))) == preprocessing
 
 
-def test_weights_that_share_their_memory_are_saved_whole(tmp_path):
+def test_weights_that_share_memory_are_saved_whole_and_as_readable_as_the_configuration(tmp_path):
     numbers = torch.arange(6.0)
     weights = {"first": numbers, "tied": numbers, "part": numbers[2:4], "alone": torch.arange(6.0)[3:]}
     write_folder(tmp_path / "model", weights, {}, {})
     loaded, _ = read_weights(tmp_path / "model", read_config(tmp_path / "model"))
     assert loaded.keys() == weights.keys() and all(torch.equal(loaded[name], weights[name]) for name in weights)
+    assert len({path.stat().st_mode for path in (tmp_path / "model").iterdir()}) == 1

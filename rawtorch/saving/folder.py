@@ -7,8 +7,8 @@ __all__ = ['FORMAT_VERSION', 'WEIGHTS', 'CONFIG', 'holds_our_files', 'check_dest
            'read_config', 'read_weights']
 
 # %% ../../nbs/api/saving/folder.ipynb #a9f96573
-import hashlib
 import json
+import os
 from collections import Counter
 from contextlib import suppress
 from importlib.metadata import version
@@ -52,6 +52,21 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     check_writable(folder)
 
 # %% ../../nbs/api/saving/folder.ipynb #46ab5f90
+def _write_weights(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+    """Straight to the disk: as bytes, the weights would be in memory three times."""
+    path.parent.mkdir()
+    path.touch()
+    usual_mode = path.stat().st_mode
+    try:
+        safetensors.torch.save_file(tensors, path, metadata)
+    except SafetensorError as error:  # such as a full disk
+        raise OSError(str(error)) from error
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+    if path.stat().st_mode != usual_mode:  # safetensors lets only the owner read it
+        path.chmod(usual_mode)
+
+
 def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any], seen: dict[str, np.ndarray]) -> None:
     """Write a model's two files. Any other file in `folder` stays."""
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in weights.items()}
@@ -60,14 +75,13 @@ def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any
         if n_users[tensor.untyped_storage().data_ptr()] > 1:  # safetensors refuses tensors that share memory
             tensors[name] = tensor.clone()
     tensors |= {f"rawtorch_seen.{split}": from_numpy(prints.copy()) for split, prints in seen.items()}
-    content = safetensors.torch.save(tensors, {"rawtorch_seen": json.dumps(list(seen))})
     libraries = {"rawtorch": rawtorch.__version__} | {name: version(name) for name in ("torch", "torchvision", "timm")}
     config = {"format": "rawtorch", "format_version": FORMAT_VERSION, **config}
-    config |= {"weights_sha256": hashlib.sha256(content).hexdigest(), "versions": libraries}
 
     with scratch_beside(folder / WEIGHTS if folder.exists() else folder) as scratch:
         draft = scratch / "model"
-        write_file(draft / WEIGHTS, content)
+        _write_weights(draft / WEIGHTS, tensors, {"rawtorch_seen": json.dumps(list(seen))})
+        config |= {"weights_sha256": file_digest(draft / WEIGHTS), "versions": libraries}
         write_file(draft / CONFIG, json.dumps(config, indent=2, ensure_ascii=False).encode(errors="backslashreplace"))
         if folder.exists():  # both files are whole on the disk before either replaces an old one
             for name in (WEIGHTS, CONFIG):
