@@ -39,15 +39,16 @@ def staged(target: Path) -> Iterator[Path]:
     with scratch_beside(target) as scratch:
         draft = scratch / target.name
         yield draft
+        if draft.is_file():
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())  # or a power cut could keep the rename and lose the content
         draft.replace(target)
 
 
 def write_file(target: Path, content: bytes) -> None:
     """Write `target` whole or not at all."""
-    with staged(target) as draft, draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())  # or a power cut could keep the rename and lose the content
+    with staged(target) as draft:
+        draft.write_bytes(content)
 
 
 def file_digest(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import diskcache
 import numpy as np
@@ -122,6 +123,14 @@ def test_a_damaged_index_is_replaced(cache):
     _open.cache_clear()
     (cache / "computed" / "cache.db").write_bytes(b"no database" * 1000)
     assert cached_array("a", lambda: np.zeros(3)).sum() == 0 and find_array("a").sum() == 0
+
+
+@pytest.mark.parametrize("spoil", [lambda file: file.write_bytes(file.read_bytes()[:-1] + b"?"), Path.unlink])
+def test_pixels_whose_file_is_spoiled_are_computed_again(cache, spoil):
+    store_array("a", np.ones(100_000, np.uint8))
+    (file,) = (cache / "computed").rglob("*.val")
+    spoil(file)
+    assert cached_array("a", lambda: np.zeros(3)).sum() == 0
 
 
 def test_a_cache_that_cannot_be_made_only_costs_time(cache):

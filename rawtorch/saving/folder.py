@@ -8,7 +8,6 @@ __all__ = ['FORMAT_VERSION', 'WEIGHTS', 'CONFIG', 'holds_our_files', 'check_dest
 
 # %% ../../nbs/api/saving/folder.ipynb #a9f96573
 import json
-import os
 from collections import Counter
 from contextlib import suppress
 from importlib.metadata import version
@@ -23,7 +22,7 @@ from torch import Tensor, from_numpy
 import rawtorch
 from ..errors import InputError
 from .old_formats.files import upgrade_fingerprints
-from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, write_file
+from ..storage import check_writable, file_digest, is_empty_folder, scratch_beside, staged, write_file
 
 # %% ../../nbs/api/saving/folder.ipynb #d296402d
 FORMAT_VERSION = 3  # of model folders, checkpoints and searches
@@ -54,17 +53,15 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 # %% ../../nbs/api/saving/folder.ipynb #46ab5f90
 def _write_weights(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
     """Straight to the disk: as bytes, the weights would be in memory three times."""
-    path.parent.mkdir()
-    path.touch()
-    usual_mode = path.stat().st_mode
-    try:
-        safetensors.torch.save_file(tensors, path, metadata)
-    except SafetensorError as error:  # such as a full disk
-        raise OSError(str(error)) from error
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
-    if path.stat().st_mode != usual_mode:  # safetensors lets only the owner read it
-        path.chmod(usual_mode)
+    with staged(path) as draft:
+        draft.touch()
+        usual_mode = draft.stat().st_mode
+        try:
+            safetensors.torch.save_file(tensors, draft, metadata)
+        except SafetensorError as error:  # such as a full disk
+            raise OSError(str(error)) from error
+        if draft.stat().st_mode != usual_mode:  # safetensors lets only the owner read it
+            draft.chmod(usual_mode)
 
 
 def write_folder(folder: Path, weights: dict[str, Tensor], config: dict[str, Any], seen: dict[str, np.ndarray]) -> None:

@@ -63,4 +63,4 @@ class ValidationFeatures:
         classifier, photos = self.run.classifier, self.run.split.valid
         body, _ = classifier.model.children()
         targets = classifier.task.targets([photo.label for photo in photos], classifier.classes)
-        yield body_features(body, photos, classifier.preprocessing, self.run.dtype), targets
+        yield body_features(body, photos, classifier.preprocessing, self.run.features_dtype), targets

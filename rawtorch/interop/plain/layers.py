@@ -109,7 +109,7 @@ class BaseLoss(nn.Module):
     def forward(self, logits: Tensor, targets: Tensor) -> Tensor:
         if self.is_2d:
             return self.func(logits, targets)
-        return self.func(*flatten_check(logits, targets.float()))
+        return Flat(self.func)(logits, targets)
 
 
 class Mixable(nn.Module):

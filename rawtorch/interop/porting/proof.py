@@ -234,6 +234,7 @@ def _check_set_scores(run: _ShortRun, trial: Trial, logits: Tensor, targets: Ten
         metric = run.metrics[name]
         metric.reset()
         for some_logits, some_targets in zip(logits.split(batch_size), targets.split(batch_size), strict=True):
+            # Split here and not by the port's `Unpacked`, whose mistakes the proof must not share.
             pred = list(some_logits.split(list(heads), dim=1)) if heads else some_logits
             yb = some_targets.unbind(dim=1) if len(train.dataset[0]) > 2 else (some_targets,)
             metric.accumulate(SimpleNamespace(pred=pred, y=fastai.detuplify(yb), yb=yb, to_detach=fastai.to_detach))
