@@ -9,7 +9,8 @@ exports. It runs in a new folder that holds the photos of `draw_data`.
 A program keeps the fastai features of its original, in their order, with these changes. Networks, photos, batches,
 epochs and `lr_find` are small. Options have their defaults. A loop over folds or networks runs once, and of a notebook
 with several Learners one is kept. A tracking service's callback is replaced by one that prints. `.cuda()` is left out.
-Only a ResNet-18, EfficientNet-B0 or small MobileNet is pretrained. A call that fastai has dropped is updated.
+Only a ResNet-18, EfficientNet-B0 or small MobileNet is pretrained. A call that fails in today's fastai is updated or
+left out.
 """
 
 import argparse
