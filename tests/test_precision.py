@@ -12,9 +12,11 @@ from conftest import TINY
 
 import rawtorch
 from rawtorch.fast import precision
-from rawtorch.fast.precision import MARGINS, NEAR_TIE, autocast_dtype
-from rawtorch.training.targets import Regression
+from rawtorch.fast.precision import MARGINS, autocast_dtype, with_exact_labels
+from rawtorch.training.targets import MultiLabel, Regression
+from rawtorch.training.task import SingleLabel
 
+BF16 = torch.bfloat16
 STEADY = {"model": "resnet18", "size": 32, "device": "cpu"}  # unlike TINY, whose features 16 bits spoil
 
 
@@ -63,9 +65,35 @@ def test_many_photos_get_16_bits_and_their_near_ties_32(classifier, photos, tta)
     exact = replace(classifier, allows_16_bits=False).logits(photos, tta=tta)
     quick = classifier.logits(photos, tta=tta)
     is_exact = (quick - exact).abs().amax(dim=1) < 1e-4
-    is_tie = MARGINS["single-label"](quick, classifier.task) < NEAR_TIE
-    assert is_tie.any() and is_exact[is_tie].all() and not is_exact.all()
+    closest = MARGINS["single-label"](quick, classifier.task).argsort()[:4]
+    assert is_exact[closest].all() and not is_exact.all()
     assert torch.equal(quick.argmax(dim=1), exact.argmax(dim=1))
+
+
+@pytest.mark.parametrize("task", [SingleLabel(), MultiLabel()])
+@pytest.mark.parametrize("n_classes", [2, 30])
+def test_a_steadier_model_has_fewer_photos_computed_twice_and_every_label_is_exact(task, n_classes):
+    exact, noise = torch.randn(2, 2000, n_classes, generator=torch.Generator().manual_seed(0))
+    exact[:, 2:] -= 3
+
+    def labels(logits):
+        return task.labels(task.activation(logits), list(map(str, range(n_classes))))
+
+    def n_computed_twice(error):
+        quick = exact + error * noise
+        rows = with_exact_labels(lambda places, dtype: (quick if dtype else exact)[places], 2000, n_classes, task, BF16)
+        assert labels(rows) == labels(exact) != labels(quick)
+        return (rows == exact).all(dim=1).sum()
+
+    assert 3 * n_computed_twice(0.01) < n_computed_twice(0.15)
+
+
+def test_photos_whose_numbers_overflow_are_computed_again():
+    exact = torch.tensor([[9.0, 0.0]] * 99 + [[0.0, 0.5]])
+    quick = exact.flip(1).where(torch.arange(100)[:, None] == 99, exact)
+    quick[:20], quick[20:40, 0] = torch.nan, torch.inf
+    rows = with_exact_labels(lambda places, dtype: (quick if dtype else exact)[places], 100, 2, SingleLabel(), BF16)
+    assert rows.equal(exact)
 
 
 def test_few_photos_and_open_files_get_32_bits(classifier, photos):

@@ -62,6 +62,7 @@ def _distance_from_threshold(logits: Tensor, task: Any) -> Tensor:
 # By task, from (photos, classes) to (photos,).
 MARGINS = {"single-label": _lead_of_the_best, "multi-label": _distance_from_threshold}
 NEAR_TIE = 1.0  # the widest margin of one
+_CLOSEST, _WORST_OVER_USUAL = 16, 12
 FEW_PHOTOS = 64  # these all get float32, since starting Python takes longer than they do
 
 
@@ -76,8 +77,16 @@ def with_exact_labels(
     if dtype is None or task.name not in MARGINS or n_photos <= FEW_PHOTOS:
         return compute(range(n_photos), None)
     rows = compute(range(n_photos), dtype)
-    is_tie = MARGINS[task.name](rows[:, :n_classes], task) < NEAR_TIE
-    has_overflowed = ~rows.isfinite().all(dim=1)  # some bodies' numbers outgrow float16
-    if again := (is_tie | has_overflowed).nonzero().flatten().tolist():
-        rows[again] = compute(again, None)
+    margins = MARGINS[task.name](rows[:, :n_classes], task)
+    margins[~rows.isfinite().all(dim=1)] = 0  # some bodies' numbers outgrow float16
+    ties = [place for place in margins.argsort(stable=True).tolist() if margins[place] < NEAR_TIE]
+    if not ties:
+        return rows
+
+    closest, others = ties[:_CLOSEST], ties[_CLOSEST:]
+    exact = compute(closest, None)
+    usual_error = (exact - rows[closest])[:, :n_classes].square().mean().sqrt().nan_to_num(NEAR_TIE)
+    rows[closest] = exact
+    if in_doubt := [place for place in others if margins[place] <= _WORST_OVER_USUAL * usual_error]:
+        rows[in_doubt] = compute(in_doubt, None)
     return rows
