@@ -8,7 +8,7 @@ __all__ = ['enough_to_judge', 'fit_probe']
 # %% ../../nbs/api/fast/probe.ipynb #372e9b51
 import math
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -89,6 +89,15 @@ def _fit_folds(solver: Solver, holdouts: Sequence[Holdout], penalty: float | Non
     shortfalls = list(map(solver.shortfalls, fits, holdouts))
     return [(weight, bias + _bias_shift(_without(shortfalls, fold))) for fold, (weight, bias) in enumerate(fits)]
 
+# %% ../../nbs/api/fast/probe.ipynb #0622a47b
+def _in_own_basis(inputs: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+    """The same points with as few columns as they need, and what turns a head for those into one for `inputs`."""
+    n_photos, n_features = inputs.shape
+    if n_photos >= n_features:
+        return inputs, lambda weight: weight
+    basis, coordinates = torch.linalg.qr(inputs.T)  # (features, photos) and (photos, photos)
+    return coordinates.T.contiguous(), lambda weight: weight @ basis.T
+
 # %% ../../nbs/api/fast/probe.ipynb #f529894c
 def fit_probe(
     head: nn.Linear,
@@ -110,6 +119,7 @@ def fit_probe(
     centred = features - centre
     scales = _scales(centred, widths or [features.shape[1]])
     inputs = centred.div_(scales)  # in place, as the features of many photos are large
+    inputs, to_features = _in_own_basis(inputs)
     solver = SOLVERS[task.name](inputs.numpy(), targets.numpy(), head.out_features, balance, tiny)
     # scikit-learn warns of small classes, and when float32 has no digits left for a further step.
     with warnings.catch_warnings(action="ignore"):
@@ -125,6 +135,7 @@ def fit_probe(
         temperature = fit_temperature(logits[rows], targets[rows], task.loss_func(), len(rows))
     with torch.no_grad():
         for layer, (weight, bias) in zip([head, *fold_heads], [whole, *folds], strict=False):
-            layer.weight.copy_(weight / scales / temperature)
-            layer.bias.copy_((bias - (weight / scales) @ centre) / temperature)
+            weight = to_features(weight) / scales
+            layer.weight.copy_(weight / temperature)
+            layer.bias.copy_((bias - weight @ centre) / temperature)
     return rows, logits[rows] / temperature
