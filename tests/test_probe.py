@@ -16,6 +16,7 @@ from rawtorch import InputError
 from rawtorch.fast.features import body_features
 from rawtorch.fast.probe import _best_penalties, fit_probe
 from rawtorch.fast.solvers import SOLVERS
+from rawtorch.inference.heatmaps import heat_maps
 from rawtorch.inference.prediction import evaluating
 from rawtorch.interop import from_learner, to_learner
 from rawtorch.reading.photos import read_photos
@@ -189,6 +190,42 @@ def test_the_default_model_is_saved_whole_and_trains_on(shapes, tmp_path):
     tuned = rawtorch.train(shapes, model=tmp_path / "model", epochs=1, batch_size=8)
     for old, new in zip(loaded.model.body.bodies, tuned.model.body.bodies, strict=True):
         assert not torch.equal([*old.parameters()][-1], [*new.parameters()][-1])
+
+
+@pytest.mark.parametrize("partner, extra", [("", 0), ("+resnet18", 512)])
+def test_the_best_presets_transformer_gives_four_class_tokens(shapes, tmp_path, monkeypatch, partner, extra):
+    small = "vit_small_patch14_dinov2"  # stands in for the large download, and is named without its weights
+    monkeypatch.setitem(PRESETS, "best", {"model": f"{small}.lvd142m+convnext_base"})
+    trained = rawtorch.train(shapes, tmp_path / "model", model=small + partner, size=56)
+    loaded, photos = rawtorch.load(tmp_path / "model"), read_photos(shapes).photos[:4]
+    assert loaded.model.head.in_features == 4 * 384 + extra
+    assert torch.equal(loaded.logits(photos), trained.logits(photos))
+
+    preprocessing, body = loaded.preprocessing, loaded.model.body
+    images = torch.stack([preprocessing.transforms()(preprocessing.read(photo.path)) for photo in photos])
+    features = body_features(body, photos, preprocessing)
+    with evaluating(body):
+        assert torch.allclose(features, body(images), atol=1e-3)
+        transformer = (body.bodies[0] if partner else body).network
+        assert torch.allclose(features[:, 3 * 384 : 4 * 384], transformer(images), atol=1e-3)
+    assert heat_maps(loaded.model, images).shape == (4, 56, 56)
+
+    tuned = rawtorch.train(shapes, model=tmp_path / "model", epochs=1, batch_size=8)
+    assert not torch.equal([*body.parameters()][-1], [*tuned.model.body.parameters()][-1])
+    assert rawtorch.export(tmp_path / "model", tmp_path / "model.onnx")  # which refuses a file that predicts otherwise
+
+
+@pytest.mark.parametrize("n_photos", [30, 90])
+def test_columns_that_no_photo_uses_change_nothing(n_photos):
+    """With 30 photos only the padded features are fitted in the photos' own basis, and with 90 neither."""
+    generator, targets = torch.Generator().manual_seed(0), torch.arange(n_photos) % 3
+    features = torch.randn(n_photos, 20, generator=generator) + targets[:, None] / 2
+    turn = torch.linalg.qr(torch.randn(80, 20, generator=generator)).Q.T  # into 80 columns, keeping each distance
+    narrow, wide = nn.Linear(20, 3), nn.Linear(80, 3)
+    fit_probe(narrow, features, targets, SingleLabel(), [], penalty=2.0)
+    fit_probe(wide, features @ turn, targets, SingleLabel(), [], penalty=8.0)  # the penalty is for a mean variance of 1
+    new = torch.randn(10, 20, generator=generator)
+    assert torch.allclose(narrow(new).softmax(dim=1), wide(new @ turn).softmax(dim=1), atol=2e-3)
 
 
 def test_bodies_that_need_other_input_are_not_joined(shapes):

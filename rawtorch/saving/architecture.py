@@ -17,6 +17,7 @@ from typing import Any
 import timm
 from torch import nn
 
+from ..fast.class_tokens import ClassTokens
 from ..fast.joined import Joined
 from ..models.ensembles import Ensemble
 from ..models.transfer import TORCHVISION_WEIGHTS, create_model, fastai_head
@@ -94,6 +95,9 @@ def build_model(
         model = _timm_based_model(architecture, n_outputs, pretrained)
     else:
         raise ValueError(f"unknown kind of architecture {kind!r}")
+    if n_blocks := architecture.get("class_tokens"):
+        tokens = ClassTokens(model.get_submodule("body"), n_blocks)
+        model.body, model.head = tokens, nn.Linear(tokens.width, n_outputs)
     if architecture.get("tiled"):
         model.body = Tiled(model.get_submodule("body"), architecture["size"])
     return model

@@ -26,12 +26,22 @@ def _preprocessing(recipe: Recipe, size: int, down: int = 1, across: int = 1) ->
     return preprocessing
 
 
+def _with_class_tokens(architecture: Architecture) -> Architecture:
+    """The same network, with four class tokens of its first body as that body's features."""
+    if architecture["kind"] == "joined":
+        first, *others = architecture["members"]
+        return architecture | {"members": [_with_class_tokens(first), *others]}
+    return architecture | {"class_tokens": 4}
+
+
 def choose_input(recipe: Recipe, photos: Sequence[Photo]) -> tuple[Architecture, Preprocessing]:
     """The network and the preprocessing for a recipe and its training photos."""
     sizes, size = [photo.size for photo in photos], recipe.size or usual_size(recipe.model)
     if recipe.size is None and is_led_by(recipe.model, "balanced") and are_thumbnails(sizes):
         size //= 2  # the default model takes those as well at half its size, in a quarter of the time
     architecture = timm_architecture(recipe.model, recipe.head, size)
+    if recipe.head == "linear" and is_led_by(architecture["name"], "best"):
+        architecture = _with_class_tokens(architecture)
     down, across = count_squares(sizes) if recipe.head == "linear" else (1, 1)
     if down * across > 1:
         architecture |= {"tiled": True}
