@@ -20,7 +20,7 @@ from ..plain.layers import missing
 from ..plain.optimizers import steady
 from .sheets import Sheets
 from .source import Code, Writer, custom_source, finished_module, parts_module
-from ..spec import Call, Loader, Name, Optimizer, Spec, StageSpec, Tracker, call, make, name_for
+from ..spec import Call, Loader, Monitor, Name, Optimizer, Spec, StageSpec, call, make, name_for
 from ...parts.photos import EXTENSIONS
 from ...training.loop import make_step, train_one_epoch
 from ...training.steps import reduce_on_plateau
@@ -94,15 +94,15 @@ def _layers(chosen: Iterable[int], others: Iterable[int], names: Sequence[str]) 
     return tuple(dict.fromkeys(layers))
 
 
-def _waited(tracker: Tracker) -> str:
-    options = ", higher_is_better=True" if tracker.higher_is_better else ""
-    options += f", min_delta={tracker.min_delta}" if tracker.min_delta else ""
-    return f"waited(history, {Writer().write(tracker.score)}{options})"
+def _waited(monitor: Monitor) -> str:
+    options = ", higher_is_better=True" if monitor.higher_is_better else ""
+    options += f", min_delta={monitor.min_delta}" if monitor.min_delta else ""
+    return f"waited(history, {Writer().write(monitor.score)}{options})"
 
 # %% ../../../nbs/api/interop/porting/rendering.ipynb #75fac6ac
-def _is_due(when: Tracker | int | None) -> str:
+def _is_due(when: Monitor | int | None) -> str:
     """The condition on which an epoch's weights are kept. The last to meet it counts."""
-    if isinstance(when, Tracker):
+    if isinstance(when, Monitor):
         return f"{_waited(when)} == 0"
     return "True" if when is None else f"len(history) == {when + 1}"
 
@@ -207,11 +207,11 @@ class _Layout:
         if stage.stop:
             options["stop"] = Code(f"lambda history: {_waited(stage.stop)} >= {stage.stop.patience}")
         if stage.plateau:
-            tracker, factor, min_lr = stage.plateau
-            settings = {"min_delta": tracker.min_delta, "higher_is_better": tracker.higher_is_better, "min_lr": min_lr}
-            plateau = call(reduce_on_plateau, patience=tracker.patience, factor=factor, **settings)
+            monitor, factor, min_lr = stage.plateau
+            settings = {"min_delta": monitor.min_delta, "higher_is_better": monitor.higher_is_better, "min_lr": min_lr}
+            plateau = call(reduce_on_plateau, patience=monitor.patience, factor=factor, **settings)
             options["plateau"] = Call(name_for(partial), (plateau.function,), plateau.options)
-            options["plateau_score"] = tracker.score
+            options["plateau_score"] = monitor.score
         for name, when in stage.saves.items():
             options.setdefault("saves", {})[name] = Code(f"lambda history: {_is_due(when)}")
         if stage.goes_back:

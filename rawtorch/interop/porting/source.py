@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...assembly import standalone
-from ..spec import Call, Name, Outputs, Source
+from ..spec import Call, Name, Outputs, SourceText
 
 # %% ../../../nbs/api/interop/porting/source.ipynb #4adfe012
 class Code(str):
@@ -111,7 +111,7 @@ def custom_source(definitions: dict[str, Any]) -> str:
     """`Spec.custom` as a module's imports and definitions."""
     writer, pieces = _CustomWriter(), []
     for name, value in definitions.items():
-        if isinstance(value, Source):
+        if isinstance(value, SourceText):
             pieces.append(str(value))
         elif isinstance(value, Name) and not value.path.startswith("custom.") and "." not in _split_path(value)[1]:
             owner, _, last = value.path.rpartition(".")

@@ -30,7 +30,7 @@ from rawtorch.interop.reader.sources import (
     visible_to,
     without_fastai_annotations,
 )
-from ..spec import Call, Name, Source, name_for
+from ..spec import Call, Name, SourceText, name_for
 
 # %% ../../../nbs/api/interop/reader/code.ipynb #b76f3a24
 _STAND_INS: dict[str, Any] = {"Module": layers.Module, "flatten_check": layers.flatten_check}
@@ -104,7 +104,7 @@ class Copier(ABC):
                 class_source(thing) if isinstance(thing, type) else (function_source(function, name), function)
             )
             credit = _CREDIT if package_of(thing) == "fastai" else ""
-            self.found.custom[name] = Source(credit + self.with_needs(text, scope))
+            self.found.custom[name] = SourceText(credit + self.with_needs(text, scope))
         return Name(f"custom.{name}")
 
     def claim(self, name: str, thing: Any) -> bool:
@@ -178,7 +178,7 @@ class Copier(ABC):
             raise Unportable(f"is one of several {kind.__name__}s with different attributes")
         return Name(f"custom.{kind.__name__}"), attributes
 
-    def class_text(self, kind: type, base: type, attributes: list[str], methods: list[str]) -> Source:
+    def class_text(self, kind: type, base: type, attributes: list[str], methods: list[str]) -> SourceText:
         heading = f"class {kind.__name__}:"
         if package_of(base) == "torch":
             self.bind("nn", nn)
@@ -190,4 +190,4 @@ class Copier(ABC):
         lines = [f"def __init__({', '.join(['self', *children, *attributes])}):"]
         lines += [f"    super().__init__({''.join(children)})", *(f"    self.{name} = {name}" for name in attributes)]
         body = textwrap.indent("\n\n".join(["\n".join(lines), *methods]), "    ")
-        return Source(f"{_CREDIT if package_of(kind) == 'fastai' else ''}{heading}\n{body}")
+        return SourceText(f"{_CREDIT if package_of(kind) == 'fastai' else ''}{heading}\n{body}")

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..spec import Tracker
+from ..spec import Monitor
 
 # %% ../../../nbs/api/interop/reader/stamps.ipynb #274ae78c
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Moment:
     """A point in training at which weights can be saved."""
 
     stage: int  # counted from 1, and 0 before the first
-    epoch: int | Tracker | None = None  # the end of that one, of the best by that score, or of the last
+    epoch: int | Monitor | None = None  # the end of that one, of the best by that score, or of the last
 
     @property
     def name(self) -> str:
-        if isinstance(self.epoch, Tracker):
+        if isinstance(self.epoch, Monitor):
             return f"stage_{self.stage}_best_{self.epoch.score}"
         if self.epoch is not None:
             return f"stage_{self.stage}_epoch_{self.epoch + 1}"

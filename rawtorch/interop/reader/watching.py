@@ -13,7 +13,7 @@ import fastai.vision.all as fastai
 import torch
 from torch import Tensor
 
-from .callbacks import PORTED, is_unknown, tracker_of
+from .callbacks import PORTED, is_unknown, monitor_of
 from .optimizer import read_averages, uses_momentum
 from .stamps import Moment, Stamps, checksum
 from .takeover import Pretence, few_items, outputs_for
@@ -131,7 +131,7 @@ class Watcher(Pretence):
             saver.after_epoch()
         elif self.learn.epoch == 0:
             epoch = self.moment
-            self.end_moment(Moment(epoch.stage, tracker_of(saver)))
+            self.end_moment(Moment(epoch.stage, monitor_of(saver)))
             saver._save(saver.fname)
             self.stamp(epoch)
 
