@@ -6,15 +6,16 @@
 __all__ = ['ClassTokens']
 
 # %% ../../nbs/api/fast/class_tokens.ipynb #d80d01c2
+from typing import Any
+
 import torch
-from timm.models import VisionTransformer
 from torch import Tensor, nn
 
 # %% ../../nbs/api/fast/class_tokens.ipynb #d21c6fdf
 class ClassTokens(nn.Module):
-    """A body whose features are a transformer's class token after each of its last `n_blocks` blocks."""
+    """A body whose features are the class token of a timm VisionTransformer after each of its last `n_blocks` blocks."""
 
-    def __init__(self, network: VisionTransformer, n_blocks: int) -> None:
+    def __init__(self, network: Any, n_blocks: int) -> None:
         super().__init__()
         self.network, self.n_blocks = network, n_blocks
         self.width = n_blocks * network.num_features
