@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 # %% ../../nbs/api/fast/class_tokens.ipynb #d21c6fdf
 class ClassTokens(nn.Module):
-    """A body whose features are the class token of a timm VisionTransformer after each of its last `n_blocks` blocks."""
+    """A body whose features are a timm VisionTransformer's class token after each of its last few blocks."""
 
     def __init__(self, network: Any, n_blocks: int) -> None:
         super().__init__()

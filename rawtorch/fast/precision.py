@@ -62,7 +62,8 @@ def _distance_from_threshold(logits: Tensor, task: Any) -> Tensor:
 # By task, from (photos, classes) to (photos,).
 MARGINS = {"single-label": _lead_of_the_best, "multi-label": _distance_from_threshold}
 NEAR_TIE = 1.0  # the widest margin of one
-_CLOSEST, _WORST_OVER_USUAL = 16, 12
+_N_CLOSEST = 16  # ties, which measure the usual error of a logit
+_WORST_OVER_USUAL = 12  # a margin's worst error, in usual errors
 FEW_PHOTOS = 64  # these all get float32, since starting Python takes longer than they do
 
 
@@ -83,7 +84,7 @@ def with_exact_labels(
     if not ties:
         return rows
 
-    closest, others = ties[:_CLOSEST], ties[_CLOSEST:]
+    closest, others = ties[:_N_CLOSEST], ties[_N_CLOSEST:]
     exact = compute(closest, None)
     usual_error = (exact - rows[closest])[:, :n_classes].square().mean().sqrt().nan_to_num(NEAR_TIE)
     rows[closest] = exact
