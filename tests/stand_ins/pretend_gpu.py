@@ -38,6 +38,9 @@ def storage_of(tensor):
 
 
 def is_on_gpu(tensor):
+    with torch._C.DisableTorchFunction():
+        if tensor.is_mkldnn:  # a weight that is packed for the CPU, which has no storage to mark
+            return False
     return getattr(storage_of(tensor), "on_gpu", False)
 
 
