@@ -232,8 +232,7 @@ class Spec:
     pretrained: bool = False  # the backbone began with its library's weights, and has been trained since
     pillow: dict[str, Any] = field(default_factory=dict)  # Pillow's settings that were changed, by their paths
 
-    custom: dict[str, Any] = field(
-        default_factory=dict
-    )  # the user's own code by name: `SourceText`, calls and constants
+    # The user's own code by name: `SourceText`, calls and constants.
+    custom: dict[str, Any] = field(default_factory=dict)
     gaps: tuple[Gap, ...] = ()
     notes: tuple[str, ...] = ()  # what the Learner does besides, which changes no weight
