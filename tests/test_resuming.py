@@ -77,6 +77,19 @@ def test_a_full_disk_loses_nothing_and_changed_data_is_refused(cli, shapes, mode
     assert same_weights(tmp_path / "broken", tmp_path / "unbroken")
 
 
+def test_a_disk_that_fills_in_the_middle_of_a_checkpoint_leaves_the_last_one(tmp_path):
+    resource, checkpoint = pytest.importorskip("resource"), Checkpoint(tmp_path, {})
+    checkpoint.save(Progress(weights={"weight": torch.ones(3)}))
+    usual, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, most))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            checkpoint.save(Progress(weights={"weight": torch.ones(10**6)}))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (usual, most))
+    assert len(checkpoint.load().weights["weight"]) == 3 and list(tmp_path.iterdir()) == [checkpoint.path]
+
+
 def test_a_resumed_run_keeps_its_plan_whatever_the_rules_have_become(cli, shapes, tmp_path, monkeypatch):
     photos = shutil.copytree(shapes, tmp_path / "photos")
     command = ["cv", photos, *RUN, "--epochs", 1, "--folds", 2, "--resume", "--out"]

@@ -6,7 +6,6 @@
 __all__ = ['Progress', 'Checkpoint', 'saved_runs', 'stored_job', 'clear_checkpoints']
 
 # %% ../../nbs/api/saving/checkpoints.ipynb #6447b9a1
-import io
 import pickle
 import shutil
 from contextlib import suppress
@@ -23,7 +22,7 @@ from .folder import FORMAT_VERSION
 from .old_formats.files import upgrade_checkpoint
 from .plans import Signature, StoredJob, check_signature
 from ..scoring.results import epoch_from_json, epoch_to_json
-from ..storage import write_file
+from ..storage import staged
 from ..training.loop import EpochResult
 from ..training.schedule import TrainingState
 
@@ -83,9 +82,14 @@ class Checkpoint:
             "stepped": progress.stepped_weights,
             "training": progress.state and vars(progress.state),
         }
-        content = io.BytesIO()
-        torch.save({"version": FORMAT_VERSION, "signature": self.signature, "plan": self.plan, "state": state}, content)
-        write_file(self.path, content.getvalue())
+        saved = {"version": FORMAT_VERSION, "signature": self.signature, "plan": self.plan, "state": state}
+        with staged(self.path) as draft, draft.open("wb") as file:  # as bytes, it would all be in memory twice
+            try:
+                torch.save(saved, file)
+            except RuntimeError as error:  # PyTorch hides a full disk behind its failure to close the archive
+                if isinstance(error.__context__, OSError):
+                    raise error.__context__ from None
+                raise
 
     def load(self) -> Progress:
         """The saved progress, which is empty if the run has saved none yet."""
