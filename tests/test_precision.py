@@ -88,6 +88,13 @@ def test_a_steadier_model_has_fewer_photos_computed_twice_and_every_label_is_exa
     assert 3 * n_computed_twice(0.01) < n_computed_twice(0.15)
 
 
+def test_copies_of_one_steady_photo_do_not_hide_the_errors_of_the_others():
+    exact = torch.tensor([[0.01, 0.0]] * 80 + [[0.0, 0.1 + number / 1000] for number in range(20)])
+    quick = exact + torch.tensor([[0.0001, 0.0]] * 80 + [[0.3, 0.0]] * 20)
+    rows = with_exact_labels(lambda places, dtype: (quick if dtype else exact)[places], 100, 2, SingleLabel(), BF16)
+    assert rows.argmax(dim=1).equal(exact.argmax(dim=1))
+
+
 def test_photos_whose_numbers_overflow_are_computed_again():
     exact = torch.tensor([[9.0, 0.0]] * 99 + [[0.0, 0.5]])
     quick = exact.flip(1).where(torch.arange(100)[:, None] == 99, exact)

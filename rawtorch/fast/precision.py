@@ -84,7 +84,9 @@ def with_exact_labels(
     if not ties:
         return rows
 
-    closest, others = ties[:_N_CLOSEST], ties[_N_CLOSEST:]
+    # Copies of a photo have the same margin and the same error, so one of them stands for all.
+    closest = list({margins[place].item(): place for place in ties}.values())[:_N_CLOSEST]
+    others = [place for place in ties if place not in closest]
     exact = compute(closest, None)
     usual_error = (exact - rows[closest])[:, :n_classes].square().mean().sqrt().nan_to_num(NEAR_TIE)
     rows[closest] = exact
