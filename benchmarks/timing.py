@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -35,18 +34,14 @@ def timed(*command: object, cache: Path | None = None) -> Figures:
     """A whole process's last line of JSON, with its time and peak memory. With no `cache` it gets an empty one."""
     print(*command, file=sys.stderr)
     with tempfile.TemporaryDirectory() as empty:
-        began = time.perf_counter()
         environment = os.environ | {"RAWTORCH_CACHE": str(cache or empty)}
-        process: Any = subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.PIPE, env=environment)
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-    if status:
+        measured = [sys.executable, str(HERE / "measure.py"), sys.executable, *map(str, command)]
+        done = subprocess.run(measured, stdout=subprocess.PIPE, env=environment)
+    if done.returncode:
         raise SystemExit(f"{command} failed.")
-    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    last_line = output.splitlines()[-1]
+    *_, last_line, measures = done.stdout.splitlines()
     figures = json.loads(last_line) if last_line.startswith(b"{") else {}  # a plain script prints none
-    return figures | {"seconds": round(seconds, 1), "gigabytes": round(gigabytes, 2)}
+    return figures | json.loads(measures)
 
 
 def brief(figures: Figures) -> Figures:
