@@ -24,10 +24,11 @@ if __name__ == "__main__":
     preprocessing = Preprocessing.whole(pretrained_config(name or "resnet18"), 224, 224)
     if name:
         model = place_model(build_model(timm_architecture(name, "linear", 224), 2, pretrained=True), None)
-        model = with_body_in(autocast_dtype("auto", device_of(model)), model)
+        dtype = autocast_dtype("auto", device_of(model))
+        model = with_body_in(dtype, model)
         began = time.perf_counter()
         batches = in_batches(range(len(photos)), preprocessing, device_of(model))
-        with model_outputs(model, photos, batches, preprocessing) as rows:
+        with model_outputs(model, photos, batches, preprocessing, fold_norms=bool(dtype)) as rows:
             n = len(list(rows))
     else:
         began = time.perf_counter()

@@ -22,6 +22,7 @@ from unittest.mock import patch
 import as_collected
 import commands
 import folders
+import quantised
 import variants
 from timing import HERE, Figures, Runs, brief, machine, ours, theirs, timed
 
@@ -35,6 +36,13 @@ from rawtorch.scripts import finished_scripts, lesson_scripts
 
 MANUAL = HERE.parent / "nbs" / "manual"
 SMALL = "mobilenetv3_small_100.lamb_in1k"
+# As on a processor with neither AVX-512 nor bfloat16: both sides' libraries are told to use none.
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
 
 
 def with_each_body(folder: Path, preset: str, work: Path) -> Figures:
@@ -83,12 +91,14 @@ def pets_subset(work: Path, n_runs: int = 3) -> Runs:
 
 
 def avx2_only(work: Path) -> Runs:
-    """`pets_subset` as on a processor with neither AVX-512 nor bfloat16: both sides' libraries are told to use none."""
-    limits = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
-    limits["OPENBLAS_CORETYPE"] = "Haswell"
+    """`pets_subset` with AVX2 alone. VNNI, which some such processors have, matters only to int8."""
     runs = pets_subset(work, n_runs=1)
     del runs["rawtorch predict, float32"]  # as all of them are
-    return {name: patch.dict(os.environ, limits)(run) for name, run in runs.items()}
+    runs["rawtorch default, with VNNI"] = patch.dict(os.environ, ONEDNN_MAX_CPU_ISA="AVX2_VNNI")(
+        runs["rawtorch default"]
+    )
+    runs["rawtorch default, float32"] = partial(ours, work / "subset", "--precision", "fp32")
+    return {name: patch.dict(os.environ, AVX2)(run) for name, run in runs.items()}
 
 
 def scripts(work: Path) -> Runs:
@@ -143,6 +153,7 @@ def pets_official(work: Path) -> Runs:
     return {
         "rawtorch default": partial(with_each_body, folder, "balanced", work),
         "rawtorch default, wrong labels": wrong_labels,
+        "rawtorch default, AVX2 only": patch.dict(os.environ, AVX2)(partial(ours, folder)),
         "rawtorch best": partial(with_each_body, folder, "best", work),
     }
 
@@ -216,6 +227,10 @@ def collected(work: Path) -> Runs:
     return tables(as_collected.TABLES, work)
 
 
+def int8(work: Path) -> Runs:
+    return tables([quantised.probes], work)
+
+
 def classic(work: Path) -> Runs:
     """The classic recipe. It also scores any originals that RAWTORCH_DATA has in pets_fullsize."""
     originals = Path(os.environ.get("RAWTORCH_DATA", ""), "pets_fullsize")
@@ -226,7 +241,7 @@ def classic(work: Path) -> Runs:
 BENCHMARKS: list[Callable[[Path], Runs]] = [
     *(pets_subset, avx2_only, beans, pets_official, thumbnails, scripts, epochs),
     *(commands.few_photos, commands.some_photos, commands.many_photos, commands.phone_photos),
-    *(awkward, copies, collected, lions_cheetahs, lessons, classic),
+    *(awkward, copies, collected, int8, lions_cheetahs, lessons, classic),
 ]
 
 

@@ -90,7 +90,7 @@ class Recipe:
     augment: str = _option("standard", "random changes to photos", among=("none", "crop", "standard", "strong"))
     mix: str = _option("none", "blend training photos and labels in pairs", among=("none", "mixup", "cutmix", "both"))
     batch_augment: bool | None = _option(None, "augment whole batches on the device (default: on CUDA)")
-    precision: str = _option("auto", "auto is 16 bits if device and model suit", among=("auto", "fp32", "bf16"))
+    precision: str = _option("auto", "auto is fewer bits if device and model suit", among=("auto", "fp32", "bf16"))
     valid_share: float | None = _option(
         None,
         "share of photos to hold out, if none are set aside (default: a fifth, but none from train's linear probe)",

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from .features import Pool, body_features
+from .features import Pool, split_features
 from .joined import feature_widths
 from ..models.ensembles import Ensemble
 from ..reading.photos import Photo
@@ -85,11 +85,11 @@ def learn_familiarity(
     split: Split,
     preprocessing: Preprocessing,
     n_classes: int,
-    dtype: torch.dtype | None = None,  # as for `body_features`
+    dtype: torch.dtype | None = None,  # as for `split_features`
 ) -> Familiarity:
     """What to keep of the training photos of a model with this body."""
     chosen, held_out = _some_of_each(split.train, n_classes), _some_of_each(split.valid, n_classes)
-    features = body_features(body, chosen + held_out, preprocessing, dtype)  # (photos, features)
+    features = split_features(body, chosen, held_out, preprocessing, dtype)  # (photos, features)
     if widths := feature_widths(body):
         features = features[:, : widths[0]]
     references = (127 * normalize(features[: len(chosen)], p=torch.inf)).round().to(torch.int8)

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 
 from ..data.images import UnreadablePhoto
 from ..devices import fast_layout
+from .folding import with_folded_norms
 from .kernels import quickest_products
 from ..inference.prediction import evaluating
 from ..models.transfer import TimmBody, device_of
@@ -107,6 +108,7 @@ def model_outputs(
     batches: Sequence[Sequence[int]],  # places in `sources`
     preprocessing: Preprocessing,
     problems: dict[int, str] | None = None,  # as for `load_batch`
+    fold_norms: bool = False,  # which is quicker, and changes the last digits
 ) -> Iterator[Iterator[Tensor]]:
     """The model's output for each photo, in order and on the CPU. Leaving the block stops the work."""
     device = device_of(model)
@@ -132,6 +134,8 @@ def model_outputs(
             yield waiting.popleft().result()
 
     with evaluating(model), _skipping_unread_tokens(model), batch_threads(cores) as pool:
+        if fold_norms:
+            model = with_folded_norms(model)
         outputs: Iterator[Tensor]
         if device.type == "cpu" and len(batches) > 1:
             outputs = pool.map(lambda places: run(load(places)), batches)

@@ -100,7 +100,7 @@ class Classifier:
             if self.familiarity:
                 model = WithFeatures(model)
             batches = in_batches(places, self.preprocessing, device)
-            with model_outputs(model, sources, batches, self.preprocessing, problems) as rows:
+            with model_outputs(model, sources, batches, self.preprocessing, problems, fold_norms=bool(dtype)) as rows:
                 return torch.stack(list(progress(rows, "predicting", len(places))))
 
         has_open_file = any(hasattr(source, "read") for source in sources)  # which may not be read a second time

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
-from ..fast.features import body_features
+from ..fast.features import body_features, split_features
 from ..fast.joined import feature_widths
 from ..fast.probe import enough_to_judge, fit_probe
 from ..reading.splits import deal_folds
@@ -29,7 +29,7 @@ def train_probe(run: Run, fold_heads: Sequence[nn.Linear] = ()) -> tuple[EpochRe
     began, classifier, recipe, split = time.perf_counter(), run.classifier, run.recipe, run.split
     task, (body, head) = classifier.task, classifier.model.children()
     assert isinstance(head, nn.Linear)
-    features = body_features(body, split.train + split.valid, classifier.preprocessing, run.features_dtype)
+    features = split_features(body, split.train, split.valid, classifier.preprocessing, run.features_dtype)
     targets = task.targets([photo.label for photo in split.train + split.valid], classifier.classes)
     n_train = len(split.train)
     train, valid = (features[:n_train], targets[:n_train]), (features[n_train:], targets[n_train:])

@@ -15,14 +15,15 @@ from torch import Tensor, nn
 from ..data.loaders import seeded
 from ..errors import InputError, Unworkable, is_out_of_memory
 from ..fast.familiarity import Familiarity, learn_familiarity
-from ..fast.features import bears_16_bits
-from ..fast.precision import MARGINS, autocast_dtype
+from ..fast.features import bears_16_bits, bears_int8
+from ..fast.int8 import gains_from_int8
+from ..fast.precision import FEW_PHOTOS, MARGINS, autocast_dtype
 from ..inference.prediction import predict_batch
 from ..models.transfer import device_of
 from ..reading.photos import Photo, PhotoTable
 from ..reading.splits import Split
 from ..reading.tasks import make_task
-from ..recipe import Reading, Recipe
+from ..recipe import PRESETS, Reading, Recipe
 from ..saving.architecture import Builder, build_model
 from ..saving.backbones import usual_size
 from ..saving.classifier import Classifier, place_model
@@ -45,6 +46,7 @@ class Run:
     has_probe: bool
     stages: list[Stage]
     trains_on: bool  # from a saved model
+    probes_in_int8: bool
 
     @property
     def dtype(self) -> torch.dtype | None:
@@ -54,7 +56,9 @@ class Run:
     @property
     def features_dtype(self) -> torch.dtype | None:
         """That of the body's features. Numbers are predicted in float32, so one pass in that serves for all."""
-        return self.dtype if self.classifier.task.name in MARGINS else None
+        if self.classifier.task.name not in MARGINS:
+            return None
+        return torch.int8 if self.probes_in_int8 else self.dtype
 
     @property
     def tiny(self) -> list[int]:
@@ -142,6 +146,15 @@ def _with_defaults(classifier: Classifier, split: Split) -> Recipe:
     return replace(recipe, lr=lr, batch_size=batch_size, batch_augment=batch_augment, class_weights=class_weights)
 
 
+def _suits_int8(classifier: Classifier, recipe: Recipe, photos: Sequence[Photo]) -> bool:
+    """Whether a probe may learn from features in int8. The default model is the one known to lose nothing by that."""
+    is_default = recipe.is_probe_only and recipe.model == PRESETS["balanced"]["model"] and recipe.precision == "auto"
+    if not is_default or classifier.task.name not in MARGINS or len(photos) <= FEW_PHOTOS:
+        return False
+    body = classifier.model.get_submodule("body")
+    return gains_from_int8(device_of(body)) and bears_int8(body, photos, classifier.preprocessing)
+
+
 def _stages(model: nn.Module, recipe: Recipe, warm_up_head: bool) -> list[Stage]:
     assert recipe.lr is not None
     spread = (recipe.lr_spread or FASTAI_SPREAD) if recipe.pretrained else 1  # a random body has nothing to protect
@@ -171,7 +184,8 @@ def start_run(plan: Plan, device: str | None = None, build: Builder = build_mode
 
     seen = classifier.seen_with(train=split.train, valid=split.valid)
     classifier = replace(classifier, recipe=recipe, seen=seen, allows_16_bits=recipe.precision == "auto")
-    return Run(classifier, recipe, split, has_probe, stages, trains_on=earlier is not None)
+    probes_in_int8 = earlier is None and _suits_int8(classifier, recipe, split.train)
+    return Run(classifier, recipe, split, has_probe, stages, earlier is not None, probes_in_int8)
 
 
 def plan_run(

@@ -104,7 +104,7 @@ def check_machine(device: str | None, workers: int | None) -> None:
     pick_device(device)
 
 
-def predict_after(run: Run, photos: Sequence[Photo]) -> Predictions:
+def predict_after(run: Run, photos: Sequence[Photo], are_trained_on: bool = False) -> Predictions:
     """The predictions of a finished run, as `predict` computes them. Features are cached, and so used again."""
     classifier = run.classifier
     if run.recipe.head == "fastai" or isinstance(classifier.model, Ensemble):  # no one row of features feeds these
@@ -116,7 +116,8 @@ def predict_after(run: Run, photos: Sequence[Photo]) -> Predictions:
         with evaluating(head):
             return head(features.to(device_of(head))).cpu()
 
-    logits = with_exact_labels(compute, len(photos), len(classifier.classes), classifier.task, run.dtype)
+    dtype = run.features_dtype if are_trained_on else run.dtype
+    logits = with_exact_labels(compute, len(photos), len(classifier.classes), classifier.task, dtype)
     return run.predictions(photos, logits)
 
 
@@ -124,8 +125,8 @@ def predict_others(run: Run, scored: Predictions, *at_hand: Predictions | None) 
     """What a finished run says of every photo that is not among the `scored`. Its test photos must be `at_hand`."""
     parts, split = [part for part in at_hand if part], run.split
     done = {photo.path for part in (scored, *parts) for photo in part.photos}
-    if missing := [photo for photo in split.train + split.valid if photo.path not in done]:
-        parts.append(predict_after(run, missing))
-    if split.leaked:
-        parts.append(predict_after(run, split.leaked))
+    if trained_on := [photo for photo in split.train if photo.path not in done]:
+        parts.append(predict_after(run, trained_on, are_trained_on=True))
+    if others := [photo for photo in split.valid if photo.path not in done] + split.leaked:
+        parts.append(predict_after(run, others))
     return [row for part in parts for row in part.rows()]
