@@ -1971,6 +1971,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'rawtorch/interop/reader/model.py'),
                                                'rawtorch.interop.reader.model._image_mode': ( 'api/interop/reader/model.html#_image_mode',
                                                                                               'rawtorch/interop/reader/model.py'),
+                                               'rawtorch.interop.reader.model._item_steps': ( 'api/interop/reader/model.html#_item_steps',
+                                                                                              'rawtorch/interop/reader/model.py'),
                                                'rawtorch.interop.reader.model._may_act': ( 'api/interop/reader/model.html#_may_act',
                                                                                            'rawtorch/interop/reader/model.py'),
                                                'rawtorch.interop.reader.model._may_change_predictions': ( 'api/interop/reader/model.html#_may_change_predictions',

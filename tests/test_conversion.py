@@ -150,8 +150,10 @@ def test_points_on_photos_of_one_size_convert(sample, tmp_path):
         fastai.Image.open(sample / f"disc_{path.stem}.jpg").resize((64, 48)).save(path)
     blocks, batch = (fastai.ImageBlock, fastai.PointBlock), fastai.aug_transforms(size=(36, 48))
     dls = fastai.DataBlock(blocks, get_y=lambda path: torch.ones(2), batch_tfms=batch).dataloaders(paths, bs=2)
-    converted = from_learner(fastai.vision_learner(dls, "test_resnet", pretrained=False, y_range=(-1, 1)))
+    learn = fastai.vision_learner(dls, "test_resnet", pretrained=False, y_range=(-1, 1))
+    converted = rawtorch.convert(learn, tmp_path / "model")
     assert converted.preprocessing.shape == (48, 64) and converted.results["max_difference"] < 1e-4
+    assert_export_converts_alike(learn, converted, tmp_path)
 
 
 @pytest.mark.parametrize("library", ["timm", "torchvision"])

@@ -43,14 +43,21 @@ def _class_names(vocab: Any, found: Findings) -> list[str]:
     return names
 
 
+def _item_steps(loader: Any) -> dict[str, Any]:
+    """A loader's item transforms, by their kinds."""
+    if "after_item" not in vars(loader):
+        return {}
+    return {kind_of(step): step for step in steps_of(loader.after_item)}
+
+
 def read_task(learn: Any, found: Findings) -> tuple[Task, list[str]] | None:
     """What a Learner predicts and its classes, if its blocks tell."""
     loader = listed(learn.dls.loaders)[-1]
     lists = listed(getattr(loader.dataset, "__dict__", {}).get("tls", []))
     if len(lists) != 2:
         return None
-    item_kinds = [kind_of(step) for step in steps_of(loader.after_item)] if "after_item" in vars(loader) else []
-    if "fastai.AddMaskCodes" in item_kinds:
+    item_steps = _item_steps(loader)
+    if "fastai.AddMaskCodes" in item_steps:
         raise InputError("Cannot carry over a segmentation model; keep this model in fastai.")
     labelling = {kind_of(step): step for step in steps_of(lists[1].tfms) if kind_of(step) != "fastai.ToTensor"}
     last = list(labelling)[-1] if labelling else None
@@ -60,7 +67,7 @@ def read_task(learn: Any, found: Findings) -> tuple[Task, list[str]] | None:
         categories = labelling.get("fastai.MultiCategorize", labelling[last])
         threshold = float(getattr(learn.loss_func, "__dict__", {}).get("thresh", 0.5))
         return MultiLabel(threshold), _class_names(categories.vocab, found)
-    if last == "fastai.RegressionSetup" or "fastai.PointScaler" in item_kinds:
+    if last == "fastai.RegressionSetup" or "fastai.PointScaler" in item_steps:
         return Regression(), []
     return None
 
@@ -157,8 +164,9 @@ def read_model(learn: Any) -> Spec:
         )
     image_mode = _image_mode(listed(loader.dataset.tls)[0], found)
     on_items, on_batches = read_transforms(loader, Describer(found), split_idx=1)
-    if "point_scaler" in vars(loader.after_item) and on_items[0].name == "ToTensor":
-        on_items = call(SquishResize, tuple(loader.after_item.point_scaler.sz)), *on_items  # the size that all had
+    point_scaler = _item_steps(loader).get("fastai.PointScaler")
+    if point_scaler is not None and on_items[0].name == "ToTensor":
+        on_items = call(SquishResize, tuple(point_scaler.sz)), *on_items  # the size that all had
     for callback in filter(_may_change_predictions, listed(learn.cbs)):
         found.gap("prediction", f"the callback {name_of(callback)}, which may change predictions")
     return Spec(
